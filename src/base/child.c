@@ -1,0 +1,148 @@
+#include "base/child.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+typedef struct {
+    int64_t status, length;
+} answer_header;
+
+/* The child's own line to its parent, for the out-of-memory handler. */
+static ss_child own_line;
+
+bool ss_child_send(const ss_child *child, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t sent = send(child->socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += sent > 0 ? (size_t)sent : 0;
+    }
+    return true;
+}
+
+bool ss_child_receive(const ss_child *child, void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t got = read(child->socket, (char *)bytes + done, length - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static void die_with(pid_t parent)
+{
+    /* Ctrl-C reaches the whole group. It is the parent's to act on, or it would read as a crash. */
+    signal(SIGINT, SIG_IGN);
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    if (getppid() != parent)
+        _exit(1);
+}
+
+int ss_child_fork(ss_child *out, ss_error *err)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0)
+        return ss_failed(err, "cannot start a worker: %s", strerror(errno));
+    pid_t parent = getpid(), pid = fork();
+    if (pid < 0) {
+        ss_error_set(err, "cannot start a worker: %s", strerror(errno));
+        close(sockets[0]);
+        close(sockets[1]);
+        return SS_EFAILED;
+    }
+    if (pid == 0)
+        die_with(parent);
+    close(sockets[pid == 0 ? 0 : 1]);
+    *out = (ss_child){pid, sockets[pid == 0 ? 1 : 0]};
+    return SS_OK;
+}
+
+static _Noreturn void answer_and_end(int status, const char *bytes, size_t length)
+{
+    answer_header header = {status, (int64_t)length};
+    bool sent =
+        ss_child_send(&own_line, &header, sizeof header) && ss_child_send(&own_line, bytes, length);
+    _exit(sent ? 0 : 1);
+}
+
+static void answer_out_of_memory(void)
+{
+    static const char message[] = "this computer ran out of memory during the simulation";
+    answer_and_end(SS_EFAILED, message, strlen(message));
+}
+
+int ss_child_start(ss_child *out, ss_child_work *work, const void *context, int64_t index,
+                   ss_error *err)
+{
+    SS_TRY(ss_child_fork(out, err));
+    if (out->pid != 0)
+        return SS_OK;
+    own_line = *out;
+    ss_on_out_of_memory(answer_out_of_memory);
+    ss_buffer answer = ss_buffer_new(ss_pool_new());
+    int status = work(&answer, context, index, err);
+    if (status != SS_OK)
+        answer_and_end(status, err->message, strlen(err->message));
+    answer_and_end(SS_OK, answer.bytes, (size_t)answer.length);
+}
+
+/* Returns the child's wait status. */
+static int reap(ss_child *child)
+{
+    int ending = 0;
+    close(child->socket);
+    while (waitpid(child->pid, &ending, 0) < 0 && errno == EINTR)
+        continue;
+    child->pid = 0;
+    return ending;
+}
+
+void ss_child_stop(ss_child *child)
+{
+    if (child->pid <= 0)
+        return;
+    kill(child->pid, SIGKILL);
+    reap(child);
+}
+
+int ss_child_finish(ss_buffer *answer, ss_child *child, ss_error *err)
+{
+    answer_header header;
+    ss_buffer_clear(answer);
+    bool answered = ss_child_receive(child, &header, sizeof header);
+    if (answered) {
+        answer->bytes =
+            ss_reserve(answer->pool, answer->bytes, &answer->capacity, header.length + 1, 1);
+        answered = ss_child_receive(child, answer->bytes, (size_t)header.length);
+        answer->length = answered ? header.length : 0;
+        answer->bytes[answer->length] = '\0';
+    }
+    int ending = reap(child);
+    if (!answered && WIFSIGNALED(ending))
+        return ss_failed(err, "the simulation crashed (%s)", strsignal(WTERMSIG(ending)));
+    if (!answered)
+        return ss_failed(err, "the simulation ended without an answer");
+    if (header.status != SS_OK)
+        ss_error_set(err, "%s", answer->bytes);
+    return (int)header.status;
+}
+
+int ss_child_call(ss_buffer *answer, ss_child_work *work, const void *context, int64_t index,
+                  ss_error *err)
+{
+    ss_child child;
+    SS_TRY(ss_child_start(&child, work, context, index, err));
+    return ss_child_finish(answer, &child, err);
+}

@@ -1,0 +1,28 @@
+/* Rows of cells through libcsv, in both directions. */
+#ifndef SS_BASE_CSV_H
+#define SS_BASE_CSV_H
+
+#include "base/buffer.h"
+
+#include <stdio.h>
+
+typedef struct ss_csv_reader ss_csv_reader;
+
+ss_csv_reader *ss_csv_reader_new(ss_pool *pool, char delimiter);
+
+typedef struct {
+    ss_texts cells; /* valid until the next row is read */
+    int64_t line;   /* where the row starts, from 1 */
+} ss_csv_row;
+
+/* Reads the next row of `*text` and moves on. At the end, *out is NULL. Empty lines are skipped. */
+int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text, ss_error *err);
+
+/* The next row of a file that ss_csv_append_row wrote, or NULL at the end or at a torn last line.
+ */
+const ss_csv_row *ss_csv_next_written(ss_csv_reader *reader, FILE *file);
+
+/* Appends one RFC 4180 line. Text that a spreadsheet would run as a formula gets a leading "'". */
+void ss_csv_append_row(ss_buffer *out, const char *const *cells, int64_t count);
+
+#endif

@@ -1,0 +1,26 @@
+/* Numbers with units, read from text and written for people. */
+#ifndef SS_BASE_UNITS_H
+#define SS_BASE_UNITS_H
+
+#include <stdbool.h>
+
+typedef enum { SS_PLAIN, SS_BYTES, SS_BYTES_PER_S, SS_SECONDS, SS_FLOPS } ss_quantity;
+
+/* Reads all of `text` as a finite decimal number. */
+bool ss_parse_number(double *out, const char *text);
+
+/* Reads a number with an optional unit of this kind, such as "400Gbps", into bytes and seconds. */
+bool ss_parse_quantity(double *out, const char *text, ss_quantity unit);
+
+/* Returned by value, so that several can be arguments of one printf. */
+typedef struct {
+    char text[32];
+} ss_short_text;
+
+/* Three significant digits and the fitting prefix: "1.25 GiB", "37.6 ms", "450 GB/s". */
+ss_short_text ss_human(double value, ss_quantity unit);
+
+/* For other programs: whole numbers in full, others to 12 significant digits. */
+ss_short_text ss_exact(double value);
+
+#endif
