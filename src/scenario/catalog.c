@@ -1,0 +1,126 @@
+#include "scenario/catalog.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/shipped.h"
+#include "base/text.h"
+#include "scenario/importers.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+struct ss_catalog {
+    ss_pool *pool;
+    ss_map index_of;
+    SS_VECTOR(ss_source *) sources;
+};
+
+static const struct {
+    const char *noun, *shipped_folder;
+} kinds[] = {
+    [SS_SCENARIO_FILE] = {"scenario", "scenarios/"},
+    [SS_PLATFORM_FILE] = {"platform", "platforms/"},
+    [SS_MODEL_FILE] = {"model", "src/data/models/"},
+    [SS_TABLES_FILE] = {"table", NULL},
+};
+
+ss_catalog *ss_catalog_new(ss_pool *pool)
+{
+    ss_catalog *catalog = SS_NEW(pool, ss_catalog, 1);
+    catalog->pool = pool;
+    return catalog;
+}
+
+ss_texts ss_catalog_names(ss_pool *pool, ss_file_kind kind)
+{
+    return ss_shipped_names(pool, kinds[kind].shipped_folder);
+}
+
+/* A bare name is always the shipped one. A file name is, only if no such file is on disk. */
+static const char *shipped_text(ss_pool *pool, ss_file_kind kind, const char *name, bool on_disk)
+{
+    const char *folder = kinds[kind].shipped_folder;
+    if (folder == NULL)
+        return NULL;
+    const char *text = ss_shipped_text(ss_format(pool, "%s%s.json", folder, name));
+    if (text != NULL || on_disk)
+        return text;
+    name += ss_starts_with(name, "../") ? strlen("../") : 0;
+    return ss_shipped_text(ss_starts_with(name, folder) ? name
+                                                        : ss_format(pool, "%s%s", folder, name));
+}
+
+static int refuse_name(ss_pool *pool, ss_file_kind kind, const char *name, ss_error *err)
+{
+    ss_texts names = ss_catalog_names(pool, kind);
+    int distance = INT_MAX;
+    const char *hint = "", *noun = kinds[kind].noun;
+    for (int64_t i = 0; i < names.count; i++)
+        if (ss_is_nearer(&distance, name, names.items[i]))
+            hint = ss_format(pool, "did you mean \"%s\"? ", names.items[i]);
+    return ss_invalid(err,
+                      "\"%.200s\" is neither a file nor a shipped %s; %s`simshard list %ss` "
+                      "shows them",
+                      name, noun, hint, noun);
+}
+
+static int read_source(const char **text, ss_source *source, ss_pool *pool, ss_file_kind kind,
+                       const char *name, const char *folder, ss_error *err)
+{
+    const char *path = ss_path_in(pool, folder, name);
+    struct stat facts = {0};
+    bool on_disk = ss_equal(path, "-") || stat(path, &facts) == 0;
+    *text = shipped_text(pool, kind, name, on_disk);
+    *source = (ss_source){.label = ss_format(pool, "%s", name), .folder = "", .nic_columns = -1};
+    if (*text != NULL)
+        return SS_OK;
+    if (!on_disk && kinds[kind].shipped_folder != NULL && strchr(name, '/') == NULL)
+        return refuse_name(pool, kind, name, err);
+    if (kind == SS_MODEL_FILE && S_ISDIR(facts.st_mode))
+        path = ss_format(pool, "%s/config.json", path);
+    source->label = ss_format(pool, "%s", ss_file_label(path));
+    source->folder = ss_folder_of(pool, path);
+    char *read;
+    SS_TRY(ss_read_text(&read, pool, path, err));
+    *text = read;
+    return SS_OK;
+}
+
+static int parse_source(ss_source *source, ss_pool *pool, ss_file_kind kind, const char *text,
+                        ss_error *err)
+{
+    char first = text[strspn(text, " \t\n")];
+    if (kind == SS_TABLES_FILE)
+        return ss_import_tables(&source->json, pool, text, err);
+    if (kind == SS_PLATFORM_FILE && (first == '<' || ss_ends_with(source->label, ".xml"))) {
+        source->xml = text + strspn(text, " \t\n");
+        return SS_OK;
+    }
+    if (kind == SS_PLATFORM_FILE && strchr(text, '{') == NULL && first != '\0')
+        return ss_import_topology(&source->json, &source->nic_columns, pool, text, err);
+    cJSON *json;
+    SS_TRY(ss_json_parse(&json, pool, text, err));
+    if (!cJSON_IsObject(json))
+        return ss_invalid(err, "expected a JSON object, in { }");
+    source->json = json;
+    if (kind == SS_MODEL_FILE && ss_is_hugging_face(json))
+        return ss_import_hugging_face(&source->json, pool, json, err);
+    return SS_OK;
+}
+
+int ss_catalog_load(const ss_source **out, ss_catalog *catalog, ss_file_kind kind, const char *name,
+                    const char *folder, ss_error *err)
+{
+    uint64_t key = ss_hash_text(ss_hash_text(kind, folder), name);
+    int64_t index = ss_map_find(&catalog->index_of, key);
+    if (index < 0) {
+        ss_source *source = SS_NEW(catalog->pool, ss_source, 1);
+        const char *text;
+        SS_TRY(read_source(&text, source, catalog->pool, kind, name, folder, err));
+        SS_TRY_IN(parse_source(source, catalog->pool, kind, text, err), err, "%s", source->label);
+        index = ss_map_intern(catalog->pool, &catalog->index_of, key, catalog->sources.count);
+        SS_PUSH(catalog->pool, catalog->sources, source);
+    }
+    *out = catalog->sources.items[index];
+    return SS_OK;
+}

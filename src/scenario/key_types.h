@@ -1,0 +1,175 @@
+/* The types that keys.def names. Only keys.c includes this. */
+#ifndef SS_SCENARIO_KEY_TYPES_H
+#define SS_SCENARIO_KEY_TYPES_H
+
+#include "scenario/keys.h"
+
+#define WHOLE(low, high) .whole = true, .min = (low), .max = (high)
+#define REAL(low, high) .real = true, .min = (low), .max = (high)
+#define WORDS(...)                 \
+    .words = (const char *const[]) \
+    {                              \
+        __VA_ARGS__, NULL          \
+    }
+#define ALIASES(...)                 \
+    .aliases = (const char *const[]) \
+    {                                \
+        __VA_ARGS__, NULL            \
+    }
+#define LIST(type, low, high) .items = &(type), .min_items = (low), .max_items = (high)
+#define FIELDS(...)              \
+    .fields = (const ss_field[]) \
+    {                            \
+        __VA_ARGS__,             \
+        {                        \
+            NULL, NULL, false    \
+        }                        \
+    }
+#define REQUIRED(name, type) \
+    {                        \
+        name, &(type), true  \
+    }
+#define OPTIONAL(name, type) \
+    {                        \
+        name, &(type), false \
+    }
+
+static const ss_type flag = {.flag = true};
+static const ss_type text = {.text = true};
+static const ss_type version = {WHOLE(1, 1)};
+static const ss_type ranks = {WHOLE(1, SS_MAX_GPUS)};
+static const ss_type position = {WHOLE(0, INT32_MAX)};
+static const ss_type per_node = {WHOLE(1, SS_MAX_GPUS_PER_NODE)};
+static const ss_type nic_count = {WHOLE(0, 4 * SS_MAX_GPUS_PER_NODE)};
+static const ss_type width = {WHOLE(1, 1 << 26)};
+static const ss_type extent = {WHOLE(1, 1e12)};
+static const ss_type few = {WHOLE(0, 1024)};
+static const ss_type passes = {WHOLE(1, 65536)};
+static const ss_type scale = {WHOLE(0, 14)};
+static const ss_type trainers = {WHOLE(-1, SS_MAX_GPUS)};
+static const ss_type ratio = {REAL(1, 1e6)};
+static const ss_type fraction = {REAL(0, 1)};
+static const ss_type speed_factor = {REAL(1e-6, 1)};
+static const ss_type multiplier = {REAL(1e-3, 1e3)};
+static const ss_type amount = {REAL(0, 1e6)};
+static const ss_type megabytes = {REAL(0, 1e9)};
+static const ss_type flag_or_ranks = {.flag = true, WHOLE(1, SS_MAX_GPUS)};
+
+/* A bare number below these minimums is taken for one that lacks its unit. */
+static const ss_type size = {WHOLE(0, 0x1p53), .unit = SS_BYTES};
+static const ss_type capacity = {WHOLE(1e5, 1e18), .unit = SS_BYTES};
+static const ss_type rate = {REAL(1e6, 1e21), .unit = SS_BYTES_PER_S};
+static const ss_type latency = {REAL(0, 0.1), .unit = SS_SECONDS};
+static const ss_type flops_rate = {REAL(1e6, 1e24), .unit = SS_FLOPS};
+static const ss_type flops = {REAL(0, 1e24), .unit = SS_FLOPS};
+
+static const ss_type dimension = {WHOLE(-8, 8)};
+static const ss_type shard_counts = {WHOLE(1, SS_MAX_GPUS), LIST(ranks, 1, 3)};
+static const ss_type shard_dims = {WHOLE(-8, 8), LIST(dimension, 1, 3)};
+
+static const ss_type rank_pair = {LIST(position, 2, 2)};
+static const ss_type slow_part = {FIELDS(OPTIONAL("gpu", position), OPTIONAL("nic", position),
+                                         OPTIONAL("link", rank_pair),
+                                         REQUIRED("factor", speed_factor))};
+static const ss_type slow_parts = {LIST(slow_part, 0, SS_MAX_LIST)};
+
+static const ss_type comm_model = {WORDS("nccl", "ideal")};
+static const ss_type algorithm = {WORDS("auto", "ring", "tree", "nvls", "nvls_tree", "pat")};
+static const ss_type protocol = {WORDS("auto", "ll", "ll128", "simple")};
+static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPUS_PER_NODE)};
+
+static const ss_type gpu = {WORDS("v100", "a100-40gb", "a100-80gb", "h100", "h100-hbm2e", "h200",
+                                  "gh200", "b200", "gb200", "mi300x", "l40s", "rtx4090",
+                                  "rtxpro6000")};
+static const ss_type intra = {WORDS("nvswitch", "mesh", "cube_mesh", "pcie", "links")};
+static const ss_type link_row = {LIST(text, 1, SS_MAX_GPUS_PER_NODE)};
+static const ss_type link_matrix = {LIST(link_row, 1, SS_MAX_GPUS_PER_NODE)};
+static const ss_type fabric = {
+    WORDS("infiniband", "roce", "efa", "slingshot", "omnipath", "tcpx", "ethernet")};
+static const ss_type network = {WORDS("switch", "fat_tree", "ring")};
+
+/* Stored in users' files: a name here may be added to, but never dropped or given a new meaning. */
+static const ss_type calibration = {
+    FIELDS(OPTIONAL("version", version), OPTIONAL("launch_time", multiplier),
+           OPTIONAL("local_hop_time", multiplier), OPTIONAL("network_hop_time", multiplier),
+           OPTIONAL("protocol_time", multiplier), OPTIONAL("intra_rate", multiplier),
+           OPTIONAL("network_rate", multiplier), OPTIONAL("ramp_time", multiplier),
+           OPTIONAL("all_to_all_rate", multiplier), OPTIONAL("matmul_time", multiplier),
+           OPTIONAL("attention_time", multiplier), OPTIONAL("elementwise_time", multiplier),
+           OPTIONAL("host_time", multiplier))};
+
+static const ss_type model_type = {WORDS("transformer", "tensors", "conv", "unet3d", "embedding")};
+static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",
+                                           "phi3", "olmo", "olmo2", "gpt2", "gpt_neox")};
+
+static const ss_type side = {WHOLE(0, 1e12)};
+static const ss_type shape = {LIST(side, 0, 8)};
+static const ss_type shapes = {LIST(shape, 0, SS_MAX_LIST)};
+static const ss_type repeats = {WHOLE(1, SS_MAX_LAYERS)};
+static const ss_type unit = {
+    LIST(shape, 0, SS_MAX_LIST),
+    FIELDS(REQUIRED("params", shapes), OPTIONAL("repeat", repeats), OPTIONAL("flops", flops))};
+static const ss_type units = {LIST(unit, 0, SS_MAX_LAYERS)};
+
+static const ss_type layer_op = {WORDS("conv", "pool", "norm", "relu")};
+static const ss_type window_side = {WHOLE(1, 1024)};
+static const ss_type window = {WHOLE(1, 1024), LIST(window_side, 1, 3)};
+static const ss_type margin = {WHOLE(0, 1024), LIST(few, 1, 3)};
+static const ss_type layer = {WORDS("pool", "norm", "relu"),
+                              FIELDS(REQUIRED("op", layer_op), OPTIONAL("out_channels", width),
+                                     OPTIONAL("kernel", window), OPTIONAL("stride", window),
+                                     OPTIONAL("padding", margin), OPTIONAL("dilation", window),
+                                     OPTIONAL("groups", width), OPTIONAL("periodic", flag),
+                                     OPTIONAL("transposed", flag), OPTIONAL("bias", flag))};
+static const ss_type layers = {WHOLE(1, SS_MAX_LAYERS), LIST(layer, 1, SS_MAX_LAYERS)};
+static const ss_type conv_input = {LIST(width, 3, 5)};
+
+static const ss_type sharding = {WORDS("data_parallel", "table_wise", "row_wise", "column_wise",
+                                       "table_row_wise", "table_column_wise", "grid_shard",
+                                       "auto")};
+static const ss_type kernel = {WORDS("fused", "fused_uvm", "fused_uvm_caching", "dense")};
+static const ss_type table = {
+    FIELDS(OPTIONAL("name", text), REQUIRED("rows", extent), REQUIRED("dim", width),
+           OPTIONAL("pooling", amount), OPTIONAL("sharding", sharding), OPTIONAL("kernel", kernel),
+           OPTIONAL("min_width", width), OPTIONAL("cache_ratio", fraction))};
+static const ss_type tables = {.text = true, LIST(table, 1, SS_MAX_LAYERS)};
+static const ss_type widths = {LIST(width, 0, 1024)};
+static const ss_type bottom_widths = {LIST(width, 2, 1024)};
+
+static const ss_type framework = {WORDS("pytorch", "torchtitan", "llm-foundry", "fms-fsdp",
+                                        "megatron-core", "megatron-legacy", "nanotron", "maxtext")};
+static const ss_type dp = {WORDS("fsdp1", "fsdp2", "ddp", "zero1")};
+static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8"),
+                              ALIASES("float64", "fp64", "double", "fp64", "float32", "fp32",
+                                      "float", "fp32", "float16", "fp16", "half", "fp16",
+                                      "bfloat16", "bf16", "float8_e4m3fn", "fp8", "float8_e5m2",
+                                      "fp8", "float8", "fp8")};
+static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
+static const ss_type prefetch = {WORDS("pre", "post", "none")};
+static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};
+
+static const ss_type optimizer = {
+    WORDS("adamw", "sgd", "adagrad", "rowwise_adagrad", "shampoo", "soap", "muon"),
+    ALIASES("adam", "adamw")};
+static const ss_type grafting = {WORDS("none", "sgd", "adam")};
+static const ss_type distributor = {WORDS("auto", "hybrid")};
+static const ss_type assignment = {WORDS("default", "replicate", "round_robin")};
+static const ss_type coefficient = {REAL(-1e18, 1e18)};
+static const ss_type balance = {WORDS("memory", "time"), LIST(coefficient, 1, 8)};
+
+const char *const ss_collective_names[] = {"all_reduce", "all_gather", "reduce_scatter",
+                                           "all_to_all", "broadcast",  "reduce",
+                                           "sendrecv",   NULL};
+static const ss_type collective = {.words = ss_collective_names,
+                                   ALIASES("allreduce", "all_reduce", "allgather", "all_gather",
+                                           "reducescatter", "reduce_scatter", "alltoall",
+                                           "all_to_all")};
+static const ss_type group = {WORDS("all", "shard", "replica")};
+
+static const ss_type tensor_shape = {LIST(extent, 1, 8)};
+static const ss_type mesh = {LIST(ranks, 1, 8)};
+static const ss_type layouts = {LIST(text, 1, 256)};
+static const ss_type operators = {LIST(layouts, 0, 1024)};
+static const ss_type planner = {WORDS("optimal", "colossalai", "dtensor")};
+
+#endif

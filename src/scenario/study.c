@@ -1,0 +1,231 @@
+#include "scenario/study.h"
+
+#include "base/checked.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool ss_is_copied_column(const char *name)
+{
+    return ss_starts_with(name, "note.") || ss_starts_with(name, "measured.");
+}
+
+static bool is_points_column(const char *name)
+{
+    ss_error ignored;
+    return ss_is_copied_column(name) || ss_plain_path(&name, name, &ignored) == SS_OK;
+}
+
+static int read_scenario(ss_study *study, const char *name, ss_error *err)
+{
+    const ss_source *source = &(ss_source){.label = "", .folder = ""};
+    if (name != NULL)
+        SS_TRY(ss_catalog_load(&source, study->base.catalog, SS_SCENARIO_FILE, name, "", err));
+    if (ss_json_get(source->json, "n_shards") && ss_json_get(source->json, "num_shards"))
+        return ss_invalid(err, "%s: n_shards and num_shards are one key: keep one", source->label);
+    ss_origin origin = {SS_LAYER_FILE, source->folder};
+    SS_JSON_EACH (member, source->json)
+        if (!ss_equal(member->string, "sweep") && !ss_equal(member->string, "$schema"))
+            SS_TRY_IN(ss_scenario_set(&study->base, member->string, member, origin, err), err, "%s",
+                      source->label);
+    SS_TRY_IN(ss_grids_read(&study->grids, study->pool, ss_json_get(source->json, "sweep"),
+                            source->folder, err),
+              err, "%s: sweep", source->label);
+    return SS_OK;
+}
+
+static int read_options(ss_study *study, const ss_study_input *input, ss_error *err)
+{
+    ss_pool *pool = study->pool;
+    for (int64_t i = 0; i < input->sets.count; i++)
+        if (ss_equal(input->sets.items[i], "sweep=null"))
+            SS_TRY(ss_grids_read(&study->grids, pool, NULL, "", err));
+    for (int64_t i = 0; i < input->sweeps.count; i++)
+        SS_TRY_IN(ss_grids_add_option(&study->grids, pool, input->sweeps.items[i], err), err,
+                  "--sweep");
+    for (int64_t i = 0; i < input->sets.count; i++) {
+        if (ss_equal(input->sets.items[i], "sweep=null"))
+            continue;
+        ss_setting setting;
+        SS_TRY_IN(ss_setting_parse(&setting, pool, input->sets.items[i], err), err, "--set");
+        SS_PUSH(pool, study->options, setting);
+        ss_grids_remove(&study->grids, setting.path);
+    }
+    return SS_OK;
+}
+
+static int count_grids(ss_study *study, ss_error *err)
+{
+    for (int64_t i = 0; i < study->grids.count; i++) {
+        const ss_grid *grid = &study->grids.items[i];
+        SS_PUSH(study->pool, study->grid_starts, study->count);
+        study->count = ss_add(study->count, ss_grid_size(grid));
+        for (int64_t axis = 0; axis < grid->count; axis++)
+            if (!ss_contains(&study->varied, grid->items[axis].path))
+                SS_PUSH(study->pool, study->varied, grid->items[axis].path);
+    }
+    if (study->count > SS_MAX_POINTS)
+        return ss_invalid(err, "the sweep has more than the limit of %" PRId64 " points",
+                          SS_MAX_POINTS);
+    return SS_OK;
+}
+
+static int name_columns(ss_study *study, ss_error *err)
+{
+    for (int64_t i = 0; i < study->points.names.count; i++) {
+        const char *written = study->points.names.items[i];
+        const char *name = ss_sheet_plain_name(study->pool, written);
+        if (ss_starts_with(name, "note."))
+            name = ss_format(study->pool, "note.%s", strchr(written, '.') + 1);
+        if (!ss_is_copied_column(name)) {
+            SS_TRY(ss_plain_path(&name, name, err));
+            if (ss_contains(&study->varied, name))
+                return ss_invalid(err, "duplicate column \"%s\": keep one of them", name);
+            SS_PUSH(study->pool, study->varied, name);
+        }
+        SS_PUSH(study->pool, study->column_names, name);
+    }
+    return SS_OK;
+}
+
+static int read_points(ss_study *study, const ss_study_input *input, ss_error *err)
+{
+    if (input->sweeps.count > 0)
+        return ss_invalid(err, "--points takes the place of a sweep; leave out --sweep");
+    char *text = NULL;
+    if (input->points_text == NULL)
+        SS_TRY(ss_read_text(&text, study->pool, input->points, err));
+    study->points_label = ss_file_label(input->points);
+    study->points_folder = ss_folder_of(study->pool, input->points);
+    SS_TRY_IN(ss_sheet_parse(&study->points, study->pool, text ? text : input->points_text,
+                             is_points_column, err),
+              err, "%s", study->points_label);
+    SS_TRY_IN(name_columns(study, err), err, "%s: header", study->points_label);
+    study->count = study->points.lines.count;
+    return SS_OK;
+}
+
+static int row_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t row,
+                        ss_error *err)
+{
+    for (int64_t column = 0; column < study->column_names.count; column++) {
+        const char *path = study->column_names.items[column], *cell;
+        if (ss_is_copied_column(path) || ss_sheet_cell(&study->points, row, column)[0] == '\0')
+            continue;
+        cJSON *value;
+        SS_TRY_IN(ss_sheet_value(&cell, pool, &study->points, row, column, err), err, "%s", path);
+        SS_TRY_IN(ss_json_or_text(&value, pool, cell, err), err, "%s", path);
+        SS_PUSH(pool, *out, (ss_setting){path, value, study->points_folder});
+    }
+    return SS_OK;
+}
+
+static int point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
+                          ss_error *err)
+{
+    if (study->points_label != NULL)
+        return row_settings(out, pool, study, index, err);
+    int64_t low = 0, high = study->grids.count;
+    while (high - low > 1) {
+        int64_t middle = (low + high) / 2;
+        *(study->grid_starts.items[middle] <= index ? &low : &high) = middle;
+    }
+    ss_grid_point(out, pool, &study->grids.items[low], index - study->grid_starts.items[low]);
+    return SS_OK;
+}
+
+/* Sections go first, so that `model` never wipes out a `model.layers` that stands before it. */
+static int apply(ss_scenario *scenario, const ss_settings *settings, bool sections, int layer,
+                 ss_error *err)
+{
+    for (int64_t i = 0; i < settings->count; i++) {
+        const ss_setting *setting = &settings->items[i];
+        if (ss_is_section(setting->path) == sections)
+            SS_TRY(ss_scenario_set(scenario, setting->path, setting->value,
+                                   (ss_origin){layer, setting->folder}, err));
+    }
+    return SS_OK;
+}
+
+int ss_study_point_keys(ss_scenario *out, ss_pool *pool, const ss_study *study, int64_t index,
+                        ss_error *err)
+{
+    ss_scenario_fork(out, pool, &study->base);
+    ss_settings settings = {0};
+    SS_TRY(point_settings(&settings, pool, study, index, err));
+    SS_TRY(apply(out, &settings, true, SS_LAYER_POINT, err));
+    SS_TRY_IN(apply(out, &study->options, true, SS_LAYER_OPTION, err), err, "--set");
+    SS_TRY(apply(out, &settings, false, SS_LAYER_POINT, err));
+    SS_TRY_IN(apply(out, &study->options, false, SS_LAYER_OPTION, err), err, "--set");
+    return SS_OK;
+}
+
+int ss_study_point(ss_scenario *out, ss_pool *pool, const ss_study *study, int64_t index,
+                   ss_error *err)
+{
+    SS_TRY(ss_study_point_keys(out, pool, study, index, err));
+    return ss_scenario_resolve(out, err);
+}
+
+/* Which keys the points give, and which train.dp and optimizers they choose. */
+typedef struct {
+    bool given[SS_KEY_COUNT];
+    unsigned choices;
+} usage;
+
+static int check_point(usage *seen, const ss_study *study, int64_t index, ss_error *err)
+{
+    ss_pool *scratch = ss_pool_new();
+    ss_scenario scenario;
+    int status = ss_study_point(&scenario, scratch, study, index, err);
+    if (status == SS_OK) {
+        seen->choices |= ss_scenario_choices(&scenario);
+        for (ss_key key = 0; key < SS_KEY_COUNT; key++)
+            seen->given[key] |= ss_given(&scenario, key);
+    }
+    ss_pool_free(scratch);
+    return status;
+}
+
+/* Tries each value of each axis once, which costs the sum of their lengths, not the product. */
+static int check_grid(usage *seen, const ss_study *study, int64_t grid_index, ss_error *err)
+{
+    const ss_grid *grid = &study->grids.items[grid_index];
+    int64_t start = study->grid_starts.items[grid_index], stride = ss_grid_size(grid);
+    SS_TRY(check_point(seen, study, start, err));
+    for (int64_t axis = 0; axis < grid->count; axis++) {
+        stride /= grid->items[axis].values.count;
+        for (int64_t value = 1; value < grid->items[axis].values.count; value++)
+            SS_TRY(check_point(seen, study, start + value * stride, err));
+    }
+    return SS_OK;
+}
+
+static int check_points(ss_study *study, ss_error *err)
+{
+    usage seen = {0};
+    for (int64_t row = 0; study->points_label != NULL && row < study->count; row++)
+        SS_TRY_IN(check_point(&seen, study, row, err), err, "%s: line %" PRId64,
+                  study->points_label, study->points.lines.items[row]);
+    for (int64_t grid = 0; grid < study->grid_starts.count; grid++)
+        SS_TRY(check_grid(&seen, study, grid, err));
+    for (ss_key key = 0; key < SS_KEY_COUNT; key++)
+        if (seen.given[key] && !ss_key_is_used(key, seen.choices))
+            SS_PUSH(study->pool, study->warnings,
+                    ss_format(study->pool,
+                              "%s is ignored: no point's train.dp and optimizer use it",
+                              ss_keys[key].path));
+    return SS_OK;
+}
+
+int ss_study_load(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_error *err)
+{
+    *out = (ss_study){.pool = pool};
+    ss_scenario_init(&out->base, pool, ss_catalog_new(pool));
+    SS_TRY(read_scenario(out, input->scenario, err));
+    SS_TRY(read_options(out, input, err));
+    SS_TRY(input->points != NULL ? read_points(out, input, err) : count_grids(out, err));
+    return check_points(out, err);
+}

@@ -1,0 +1,232 @@
+#include "scenario/type.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const unit_examples[] = {
+    [SS_BYTES] = "a size such as \"1GiB\" or 1073741824",
+    [SS_BYTES_PER_S] = "a rate such as \"400Gbps\" or \"450GBps\"",
+    [SS_SECONDS] = "a time such as \"5us\"",
+    [SS_FLOPS] = "FLOPs such as \"989TFLOPS\" or 9.89e14",
+};
+
+static void begin_form(ss_buffer *out, int64_t start)
+{
+    ss_append(out, out->length > start ? ", or " : "");
+}
+
+static void describe_number(ss_buffer *out, const ss_type *type)
+{
+    if (type->unit != SS_PLAIN)
+        ss_append(out, unit_examples[type->unit]);
+    else
+        ss_appendf(out, "a %snumber from %s to %s", type->whole ? "whole " : "",
+                   ss_exact(type->min).text, ss_exact(type->max).text);
+}
+
+void ss_type_describe(ss_buffer *out, const ss_type *type)
+{
+    int64_t start = out->length;
+    ss_append(out, type->flag ? "true or false" : type->text ? "text" : "");
+    if (type->words != NULL) {
+        ss_append(out, "one of");
+        for (const char *const *word = type->words; *word != NULL; word++)
+            ss_appendf(out, " %s", *word);
+    }
+    if (type->whole || type->real) {
+        begin_form(out, start);
+        describe_number(out, type);
+    }
+    if (type->items != NULL) {
+        begin_form(out, start);
+        ss_append(out, "a list, each item ");
+        ss_type_describe(out, type->items);
+    }
+    if (type->fields != NULL) {
+        begin_form(out, start);
+        ss_append(out, "an object with");
+        for (const ss_field *field = type->fields; field->name != NULL; field++)
+            ss_appendf(out, " %s", field->name);
+    }
+}
+
+/* Where a value stands, spelled out only when a message needs it. */
+typedef struct place {
+    const struct place *outer;
+    const char *name;
+    int index;
+} place;
+
+typedef struct {
+    ss_pool *pool;
+    ss_error *err;
+} checker;
+
+static const char *path_of(ss_pool *pool, const place *at)
+{
+    if (at->outer == NULL)
+        return at->name;
+    const char *outer = path_of(pool, at->outer);
+    return at->name != NULL ? ss_format(pool, "%s.%s", outer, at->name)
+                            : ss_format(pool, "%s.%d", outer, at->index);
+}
+
+static int refuse(const checker *c, const ss_type *type, const cJSON *value, const place *at,
+                  const char *fault)
+{
+    ss_buffer expected = ss_buffer_new(c->pool);
+    ss_type_describe(&expected, type);
+    int distance = INT_MAX;
+    const char *hint = "";
+    for (int i = 0; cJSON_IsString(value) && type->words != NULL && type->words[i] != NULL; i++)
+        if (ss_is_nearer(&distance, value->valuestring, type->words[i]))
+            hint = ss_format(c->pool, " (did you mean \"%s\"?)", type->words[i]);
+    return ss_invalid(c->err, "%s: %.80s %s%s; expected %s", path_of(c->pool, at),
+                      ss_json_print(c->pool, value), fault, hint, expected.bytes);
+}
+
+static int check_number(const checker *c, const ss_type *type, cJSON *value, double number,
+                        const place *at)
+{
+    bool is_bare = !cJSON_IsString(value) || ss_parse_number(&(double){0}, value->valuestring);
+    if (type->unit != SS_PLAIN && is_bare && number > 0 &&
+        (type->unit == SS_SECONDS ? number > type->max : number < type->min))
+        return refuse(c, type, value, at, "seems to lack its unit");
+    if (type->whole && type->unit != SS_PLAIN && !is_bare)
+        number = round(number);
+    if (type->whole && number != floor(number))
+        return refuse(c, type, value, at, "is not a whole number");
+    /* A size or rate that has its unit may be as small as the user likes. */
+    double min = is_bare ? type->min : fmin(type->min, 1);
+    if (number > type->max && type->max >= 1000)
+        return refuse(c, type, value, at,
+                      ss_format(c->pool, "is above the limit of %s", ss_exact(type->max).text));
+    if (!(number >= min && number <= type->max))
+        return refuse(c, type, value, at, "is out of range");
+    value->type = cJSON_Number;
+    cJSON_SetNumberHelper(value, number + 0.0);
+    return SS_OK;
+}
+
+static const char *word_for(const ss_type *type, const char *text)
+{
+    int index = type->words == NULL ? -1 : ss_find_word(type->words, text);
+    if (index >= 0)
+        return type->words[index];
+    text += ss_starts_with(text, "torch.") ? strlen("torch.") : 0;
+    for (const char *const *alias = type->aliases; alias != NULL && *alias != NULL; alias += 2)
+        if (strcasecmp(alias[0], text) == 0)
+            return alias[1];
+    return NULL;
+}
+
+/* 1 or 0, or -1 if the value is no truth value. */
+static int truth_of(const cJSON *value)
+{
+    static const char *const spellings[] = {"false", "true", "no", "yes", "0", "1", NULL};
+    if (cJSON_IsBool(value))
+        return cJSON_IsTrue(value);
+    if (cJSON_IsNumber(value))
+        return value->valuedouble == 0 ? 0 : value->valuedouble == 1 ? 1 : -1;
+    int index = cJSON_IsString(value) ? ss_find_word(spellings, value->valuestring) : -1;
+    return index < 0 ? -1 : index % 2;
+}
+
+static void set_text(cJSON *value, const char *text)
+{
+    char *copy = strdup(text);
+    if (copy == NULL)
+        ss_out_of_memory();
+    cJSON_free(value->valuestring);
+    value->valuestring = copy;
+    value->type = cJSON_String;
+}
+
+static int check_scalar(const checker *c, const ss_type *type, cJSON *value, const place *at)
+{
+    const char *text = cJSON_GetStringValue(value);
+    double number = value->valuedouble;
+    const char *word = text == NULL ? NULL : word_for(type, text);
+    if (word != NULL) {
+        set_text(value, word);
+    } else if ((type->whole || type->real) &&
+               (cJSON_IsNumber(value) || (text && ss_parse_quantity(&number, text, type->unit)))) {
+        return check_number(c, type, value, number, at);
+    } else if (type->flag && truth_of(value) >= 0) {
+        value->type = truth_of(value) ? cJSON_True : cJSON_False;
+    } else if (type->text && cJSON_IsNumber(value)) {
+        set_text(value, ss_exact(number).text);
+    } else if (!type->text || text == NULL) {
+        return refuse(c, type, value, at, "is not valid");
+    }
+    return SS_OK;
+}
+
+static int check(const checker *c, const ss_type *type, cJSON *value, const place *at);
+
+static int check_list(const checker *c, const ss_type *type, cJSON *list, const place *at)
+{
+    int count = cJSON_GetArraySize(list), index = 0;
+    if (count < type->min_items)
+        return ss_invalid(c->err, "%s: a list of %d is too short; expected at least %d",
+                          path_of(c->pool, at), count, type->min_items);
+    if (count > type->max_items)
+        return ss_invalid(c->err, "%s: a list of %d is above the limit of %d items",
+                          path_of(c->pool, at), count, type->max_items);
+    for (cJSON *item = list->child; item != NULL; item = item->next)
+        SS_TRY(check(c, type->items, item, &(place){at, NULL, index++}));
+    return SS_OK;
+}
+
+static int refuse_member(const checker *c, const ss_type *type, const place *at)
+{
+    int distance = INT_MAX;
+    const char *hint = "";
+    ss_buffer names = ss_buffer_new(c->pool);
+    for (const ss_field *field = type->fields; field->name != NULL; field++) {
+        ss_appendf(&names, " %s", field->name);
+        if (ss_is_nearer(&distance, at->name, field->name))
+            hint = ss_format(c->pool, "; did you mean \"%s\"?", field->name);
+    }
+    return ss_invalid(c->err, "unknown key \"%.120s\"%s (the keys here are%s)",
+                      path_of(c->pool, at), hint, names.bytes);
+}
+
+static int check_object(const checker *c, const ss_type *type, cJSON *object, const place *at)
+{
+    for (cJSON *member = object->child; member != NULL; member = member->next) {
+        place inner = {at, member->string, 0};
+        const ss_field *field = type->fields;
+        while (field->name != NULL && !ss_equal(field->name, member->string))
+            field++;
+        if (field->name == NULL)
+            return refuse_member(c, type, &inner);
+        if (!cJSON_IsNull(member))
+            SS_TRY(check(c, field->type, member, &inner));
+    }
+    for (const ss_field *field = type->fields; field->name != NULL; field++)
+        if (field->is_required && ss_json_get(object, field->name) == NULL)
+            return ss_invalid(c->err, "%s: \"%s\" is missing", path_of(c->pool, at), field->name);
+    return SS_OK;
+}
+
+static int check(const checker *c, const ss_type *type, cJSON *value, const place *at)
+{
+    if (cJSON_IsArray(value) && type->items != NULL)
+        return check_list(c, type, value, at);
+    if (cJSON_IsObject(value) && type->fields != NULL)
+        return check_object(c, type, value, at);
+    return check_scalar(c, type, value, at);
+}
+
+int ss_type_check(const cJSON **out, ss_pool *pool, const ss_type *type, const cJSON *value,
+                  const char *path, ss_error *err)
+{
+    cJSON *copy = ss_json_copy(pool, value);
+    *out = copy;
+    return check(&(checker){pool, err}, type, copy, &(place){NULL, path, 0});
+}
