@@ -1,0 +1,202 @@
+#include "comm/comm.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Sends up to this size use LL. */
+#define LL_SEND_BYTES 16384
+
+static int read_ring(ss_comm *comm, const ss_scenario *scenario, ss_error *err)
+{
+    if (ss_is(scenario, SS_KEY_RING, "auto"))
+        return SS_OK;
+    if (comm->algorithm != SS_ANY_ALGORITHM && comm->algorithm != SS_RING)
+        return ss_invalid(err, "comm.ring forces the ring algorithm, but comm.algorithm is %s",
+                          ss_algorithm_name(comm->algorithm));
+    comm->algorithm = SS_RING;
+    comm->tracer.is_rank_order = ss_is(scenario, SS_KEY_RING, "rank");
+    ss_integers order = comm->tracer.order =
+        ss_json_integers(scenario->pool, ss_value(scenario, SS_KEY_RING));
+    bool *is_listed = SS_NEW(scenario->pool, bool, order.count);
+    for (int64_t i = 0; i < order.count; i++) {
+        if (order.items[i] >= order.count || is_listed[order.items[i]])
+            return ss_invalid(err, "comm.ring: %.80s must hold each of 0 to %" PRId64 " once",
+                              ss_json_print(scenario->pool, ss_value(scenario, SS_KEY_RING)),
+                              order.count - 1);
+        is_listed[order.items[i]] = true;
+    }
+    return SS_OK;
+}
+
+int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
+                 const ss_constants *k, ss_error *err)
+{
+    *out = (ss_comm){.tracer.cluster = cluster,
+                     .k = k,
+                     .is_ideal = ss_is(scenario, SS_KEY_COMM_MODEL, "ideal"),
+                     .algorithm = (ss_algorithm)ss_choice(scenario, SS_KEY_ALGORITHM),
+                     .protocol = (ss_protocol)ss_choice(scenario, SS_KEY_PROTOCOL)};
+    return read_ring(out, scenario, err);
+}
+
+ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
+                       const ss_footprint *footprint)
+{
+    return comm->is_ideal
+               ? ss_ideal_price(transfer, footprint)
+               : ss_nccl_price(transfer, footprint, &comm->tracer.cluster->machine, comm->k);
+}
+
+/* The footprint, without slow parts, of a group of this shape that starts in the first node. */
+static int typical_footprint(ss_footprint *out, ss_comm *comm, ss_pattern pattern, ss_group group,
+                             ss_error *err)
+{
+    ss_cluster *cluster = comm->tracer.cluster;
+    group.first %= cluster->ranks_per_node;
+    uint64_t key = SS_HASH_OF(pattern, group.first, group.stride, group.count);
+    int64_t index = ss_map_find(&comm->footprint_index, key);
+    if (index < 0) {
+        SS_TRY(ss_trace(&comm->tracer, pattern, group, NULL, err));
+        ss_footprint typical = comm->tracer.footprint;
+        memcpy(typical.busy_s, typical.nominal_s, sizeof typical.busy_s);
+        index = ss_map_intern(cluster->pool, &comm->footprint_index, key, comm->footprints.count);
+        SS_PUSH(cluster->pool, comm->footprints, typical);
+    }
+    *out = comm->footprints.items[index];
+    return SS_OK;
+}
+
+static bool allows(const ss_machine *machine, ss_algorithm algorithm, ss_collective op,
+                   const ss_footprint *shape)
+{
+    bool has_nvls =
+        machine->intra == SS_NVSWITCH && (ss_equal(machine->gpu.generation, "hopper") ||
+                                          ss_equal(machine->gpu.generation, "blackwell"));
+    switch (algorithm) {
+    case SS_TREE:
+        return op == SS_ALL_REDUCE;
+    case SS_NVLS:
+    case SS_NVLS_TREE:
+        return op == SS_ALL_REDUCE && has_nvls && shape->ranks_per_node > 2 &&
+               (shape->nodes > 1) == (algorithm == SS_NVLS_TREE);
+    case SS_PAT:
+        return (op == SS_ALL_GATHER || op == SS_REDUCE_SCATTER) && shape->ranks_per_node == 1;
+    default:
+        return algorithm == SS_RING;
+    }
+}
+
+static bool allows_protocol(ss_algorithm algorithm, ss_protocol protocol, const ss_footprint *shape)
+{
+    if (algorithm != SS_RING && algorithm != SS_TREE)
+        return protocol == SS_SIMPLE;
+    return protocol != SS_LL128 || shape->busy_s[SS_PCIE_LINK] == 0;
+}
+
+static bool is_candidate(const ss_comm *comm, ss_algorithm algorithm, ss_collective op,
+                         const ss_footprint *shape)
+{
+    const ss_machine *machine = &comm->tracer.cluster->machine;
+    if (allows(machine, comm->algorithm, op, shape))
+        return algorithm == comm->algorithm;
+    if (comm->is_ideal || (algorithm == SS_TREE && shape->nodes == 1))
+        return algorithm == SS_RING;
+    return allows(machine, algorithm, op, shape);
+}
+
+static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err)
+{
+    ss_transfer trial = *transfer;
+    ss_footprint shape, footprint;
+    trial.algorithm = SS_RING;
+    SS_TRY(typical_footprint(&shape, comm, ss_pattern_of(&trial), group, err));
+    double best_s = INFINITY;
+    bool best_obeys = false;
+    for (trial.algorithm = SS_RING; trial.algorithm < SS_DIRECT; trial.algorithm++) {
+        if (!is_candidate(comm, trial.algorithm, trial.op, &shape))
+            continue;
+        SS_TRY(typical_footprint(&footprint, comm, ss_pattern_of(&trial), group, err));
+        for (trial.protocol = SS_LL; trial.protocol <= SS_SIMPLE; trial.protocol++) {
+            bool obeys = trial.protocol == comm->protocol;
+            if (!allows_protocol(trial.algorithm, trial.protocol, &footprint) || obeys < best_obeys)
+                continue;
+            ss_price price = ss_comm_price(comm, &trial, &footprint);
+            if (obeys > best_obeys || price.delay_s + price.wire_s < best_s) {
+                best_s = price.delay_s + price.wire_s;
+                best_obeys = obeys;
+                *transfer = trial;
+            }
+        }
+    }
+    comm->protocol_was_used |= best_obeys;
+    return SS_OK;
+}
+
+int ss_comm_choose(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err)
+{
+    comm->chose_any = true;
+    if (transfer->op == SS_ALL_TO_ALL || transfer->op == SS_SENDRECV) {
+        double per_peer =
+            transfer->bytes / (transfer->op == SS_ALL_TO_ALL ? (double)group.count : 1);
+        transfer->algorithm = SS_DIRECT;
+        transfer->protocol = per_peer <= LL_SEND_BYTES ? SS_LL : SS_SIMPLE;
+    } else {
+        SS_TRY(choose_cheapest(comm, transfer, group, err));
+    }
+    comm->algorithm_was_used |= transfer->algorithm == comm->algorithm;
+    if (comm->is_ideal)
+        transfer->protocol = SS_ANY_PROTOCOL;
+    return SS_OK;
+}
+
+int ss_comm_typical(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_group group,
+                    ss_error *err)
+{
+    ss_footprint footprint;
+    SS_TRY(ss_comm_choose(comm, transfer, group, err));
+    SS_TRY(typical_footprint(&footprint, comm, ss_pattern_of(transfer), group, err));
+    *out = ss_comm_price(comm, transfer, &footprint);
+    return SS_OK;
+}
+
+int ss_comm_alone(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_group group,
+                  ss_error *err)
+{
+    SS_TRY(ss_comm_choose(comm, transfer, group, err));
+    SS_TRY(ss_trace(&comm->tracer, ss_pattern_of(transfer), group, NULL, err));
+    *out = ss_comm_price(comm, transfer, &comm->tracer.footprint);
+    return SS_OK;
+}
+
+int ss_comm_review(const ss_comm *comm, const ss_scenario *scenario, ss_error *err)
+{
+    static const char *const needs[] = {
+        [SS_RING] = "any collective but all_to_all and sendrecv",
+        [SS_TREE] = "an all_reduce",
+        [SS_NVLS] = "an all_reduce among more than 2 GPUs of one NVSwitch node, Hopper or later",
+        [SS_NVLS_TREE] =
+            "an all_reduce over NVSwitch nodes, Hopper or later, with more than 2 GPUs each",
+        [SS_PAT] = "an all_gather or reduce_scatter with one GPU per node",
+    };
+    const ss_tracer *tracer = &comm->tracer;
+    if (!comm->chose_any)
+        return SS_OK;
+    if (tracer->order.count > 0 && !tracer->order_was_used)
+        return ss_invalid(err, "comm.ring: no ring of this run has %" PRId64 " members in a node",
+                          tracer->order.count);
+    if (comm->algorithm != SS_ANY_ALGORITHM && !comm->algorithm_was_used)
+        return ss_invalid(err, "comm.algorithm %s can be used nowhere in this run: it needs %s",
+                          ss_algorithm_name(comm->algorithm), needs[comm->algorithm]);
+    if (comm->protocol != SS_ANY_PROTOCOL && comm->is_ideal)
+        ss_note(scenario, "comm.protocol has no effect with comm.model ideal");
+    else if (comm->protocol != SS_ANY_PROTOCOL && !comm->protocol_was_used)
+        return ss_invalid(err,
+                          "comm.protocol %s can be used nowhere in this run: only rings and "
+                          "trees have a choice, and ll128 needs NVLink",
+                          ss_protocol_name(comm->protocol));
+    if (tracer->advice != NULL)
+        ss_note(scenario, tracer->advice);
+    return SS_OK;
+}

@@ -1,0 +1,42 @@
+/* A run's communication settings: which algorithm and protocol each transfer gets, and its price.
+ */
+#ifndef SS_COMM_COMM_H
+#define SS_COMM_COMM_H
+
+#include "comm/price.h"
+
+typedef struct {
+    ss_tracer tracer;
+    const ss_constants *k;
+    bool is_ideal;
+    ss_algorithm algorithm; /* as the user set them */
+    ss_protocol protocol;
+    bool chose_any, algorithm_was_used, protocol_was_used;
+    ss_map footprint_index;
+    SS_VECTOR(ss_footprint) footprints;
+} ss_comm;
+
+int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
+                 const ss_constants *k, ss_error *err);
+
+/*
+ * Sets the transfer's algorithm and protocol to the cheapest allowed. Like NCCL it goes by the
+ * shape of the group, and knows nothing of slow parts or of other traffic.
+ */
+int ss_comm_choose(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err);
+
+ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
+                       const ss_footprint *footprint);
+
+/* Chooses, and gives the price on a group of this shape in the first nodes, with no slow parts. */
+int ss_comm_typical(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_group group,
+                    ss_error *err);
+
+/* Chooses, and gives the price in closed form of the transfer running alone. */
+int ss_comm_alone(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_group group,
+                  ss_error *err);
+
+/* Once all transfers are chosen: refuses a setting that none could use, and notes any advice. */
+int ss_comm_review(const ss_comm *comm, const ss_scenario *scenario, ss_error *err);
+
+#endif

@@ -1,0 +1,163 @@
+/*
+ * NCCL as it behaves. A transfer costs L + x + r sqrt(L x): its latency L, its time x on the
+ * busiest link, and a ramp while the pipeline fills.
+ */
+#include "comm/price.h"
+
+#include <math.h>
+
+/* From this size on, a send inside a node has all its channels. */
+#define FULL_CHANNELS_BYTES 0x1p26
+
+/* What the formulas of all algorithms are made of. */
+typedef struct {
+    const ss_constants *k;
+    const ss_footprint *f;
+    double bytes, volume;
+    bool is_multi_node, shares_nics;
+    double launch_s, local_hop_s, network_hop_s;
+    double link_s, nic_s; /* per byte of volume, inside and between nodes */
+    double copy_s;        /* per byte that a rank copies to itself */
+    double protocol_efficiency;
+} terms;
+
+static double by_protocol(ss_protocol protocol, double ll, double ll128, double simple)
+{
+    return protocol == SS_LL128 ? ll128 : protocol == SS_SIMPLE ? simple : ll;
+}
+
+static void set_latencies(terms *t, ss_protocol protocol)
+{
+    const ss_constants *k = t->k;
+    const ss_footprint *f = t->f;
+    t->launch_s = k->latency_scale * k->launch_s +
+                  by_protocol(protocol, 0, k->launch_ll128_s, k->launch_simple_s);
+    t->local_hop_s = f->local_latency_s +
+                     k->latency_scale *
+                         by_protocol(protocol, k->hop_ll_s, k->hop_ll128_s, k->hop_simple_s) *
+                         (f->busy_s[SS_PCIE_LINK] > 0 ? k->pcie_hop_factor : 1) *
+                         (t->is_multi_node ? k->multi_node_hop_factor : 1);
+    double doublings = fmax(log2(f->nodes) - 1, 0);
+    t->network_hop_s =
+        f->network_latency_s +
+        (k->network_hop_s + by_protocol(protocol, 0, k->network_ll128_s, k->network_simple_s)) *
+            (1 + k->network_growth * doublings * doublings);
+}
+
+static void set_rates(terms *t, ss_protocol protocol, const ss_machine *machine)
+{
+    const ss_constants *k = t->k;
+    const ss_footprint *f = t->f;
+    double nvlink = machine->intra == SS_MESH    ? k->mesh_efficiency
+                    : machine->intra == SS_LINKS ? k->matrix_efficiency
+                                                 : k->nvswitch_efficiency;
+    double pcie = k->pcie_efficiency * (f->ranks_per_node > 4 ? k->pcie_socket_factor : 1);
+    t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, f->busy_s[SS_PCIE_LINK] / pcie);
+    t->copy_s = f->nominal_s[SS_NVLINK] / nvlink;
+    t->nic_s = f->busy_s[SS_NETWORK_LINK] /
+               (k->nic_efficiency * (t->shares_nics ? k->shared_nic_factor : 1));
+    t->protocol_efficiency =
+        by_protocol(protocol, t->is_multi_node ? k->ll_network_efficiency : k->ll_efficiency,
+                    k->ll128_efficiency, 1);
+}
+
+static ss_price with_ramp(double latency_s, double wire_s, double ramp)
+{
+    return (ss_price){latency_s + ramp * sqrt(latency_s * wire_s), wire_s};
+}
+
+static ss_price ring_price(const terms *t, ss_collective op)
+{
+    const ss_constants *k = t->k;
+    const ss_footprint *f = t->f;
+    bool is_chain = op == SS_BROADCAST || op == SS_REDUCE;
+    double local_s =
+        (f->ranks - f->nodes) * t->local_hop_s * (is_chain ? k->broadcast_hop_factor : 1);
+    double latency_s =
+        t->launch_s + (op == SS_ALL_REDUCE ? 2 : 1) * (local_s + (f->nodes - 1) * t->network_hop_s);
+    double copies = is_chain ? 0 : op == SS_ALL_REDUCE ? k->local_copy_all_reduce : k->local_copy;
+    double link_s = (t->volume * t->link_s + copies * t->bytes / f->ranks * t->copy_s) /
+                    (t->is_multi_node ? k->multi_node_link_factor : 1);
+    return with_ramp(latency_s, fmax(link_s, t->volume * t->nic_s) / t->protocol_efficiency,
+                     t->is_multi_node ? k->network_ramp : k->ramp);
+}
+
+static ss_price tree_price(const terms *t, bool uses_nvls)
+{
+    const ss_constants *k = t->k;
+    const ss_footprint *f = t->f;
+    double levels_s = log2(f->nodes) * t->network_hop_s;
+    double latency_s = uses_nvls ? k->latency_scale * k->nvls_launch_s + 2 * f->local_latency_s +
+                                       k->nvls_hop_factor * levels_s
+                                 : t->launch_s + 2 * ((f->ranks_per_node - 1) * t->local_hop_s +
+                                                      k->tree_hop_factor * levels_s);
+    double link_s = t->link_s / (uses_nvls ? k->nvls_efficiency : k->tree_link_factor);
+    double nic_s = t->nic_s / (f->nodes > 2 ? k->tree_nic_factor : 1);
+    return with_ramp(latency_s, t->volume * fmax(link_s, nic_s) / t->protocol_efficiency,
+                     t->is_multi_node ? k->tree_ramp : k->ramp);
+}
+
+static ss_price pat_price(const terms *t)
+{
+    const ss_constants *k = t->k;
+    double latency_s =
+        t->launch_s + ceil(log2(t->f->nodes)) * t->network_hop_s + k->pat_rank_s * t->f->ranks;
+    return with_ramp(latency_s, t->volume * t->nic_s / k->pat_efficiency, k->network_ramp);
+}
+
+static ss_price all_to_all_price(const terms *t)
+{
+    const ss_constants *k = t->k;
+    const ss_footprint *f = t->f;
+    double local_peers = f->ranks_per_node - 1, remote_peers = f->ranks - f->ranks_per_node;
+    double latency_s =
+        k->latency_scale * k->p2p_launch_s + f->local_latency_s +
+        local_peers * k->p2p_local_peer_s +
+        t->is_multi_node * t->network_hop_s * (1 + k->p2p_remote_peer * remote_peers);
+    double link_s = (t->link_s + k->local_copy * t->copy_s / fmax(local_peers, 1)) /
+                    k->all_to_all_link_efficiency;
+    double nic_s = t->nic_s / (k->all_to_all_nic_efficiency *
+                               (t->shares_nics ? k->all_to_all_shared_nic_factor : 1));
+    return with_ramp(latency_s, t->volume * fmax(link_s, nic_s),
+                     t->is_multi_node ? k->network_ramp : k->all_to_all_ramp);
+}
+
+/* A peer gets few channels, so a send is slower than its links and leaves them partly free. */
+static ss_price send_price(const terms *t)
+{
+    const ss_constants *k = t->k;
+    double latency_s = k->latency_scale * k->p2p_launch_s +
+                       (t->is_multi_node ? t->network_hop_s : t->f->local_latency_s);
+    double link_s = t->bytes * t->link_s / k->send_link_efficiency, nic_s = t->bytes * t->nic_s;
+    double nic_share =
+        t->f->ranks_per_node > 2 ? k->send_crowded_nic_efficiency : k->send_nic_efficiency;
+    double channels_s =
+        fmax(fmin(t->bytes, FULL_CHANNELS_BYTES) / k->send_channel_bytes_per_s, nic_s / nic_share);
+    double wire_s = fmax(link_s, nic_s);
+    return (ss_price){latency_s + fmax(0, channels_s - wire_s), wire_s};
+}
+
+ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
+                       const ss_machine *machine, const ss_constants *k)
+{
+    terms t = {.k = k,
+               .f = footprint,
+               .bytes = transfer->bytes,
+               .volume = ss_volume_of(transfer, footprint->ranks),
+               .is_multi_node = footprint->nodes > 1,
+               .shares_nics = ss_machine_bundles(machine) < machine->gpus_per_node};
+    set_latencies(&t, transfer->algorithm == SS_DIRECT ? SS_LL : transfer->protocol);
+    set_rates(&t, transfer->protocol, machine);
+    switch (transfer->algorithm) {
+    case SS_DIRECT:
+        return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(&t) : send_price(&t);
+    case SS_TREE:
+    case SS_NVLS:
+    case SS_NVLS_TREE:
+        return tree_price(&t, transfer->algorithm != SS_TREE);
+    case SS_PAT:
+        return pat_price(&t);
+    default:
+        return ring_price(&t, transfer->op);
+    }
+}

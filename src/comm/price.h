@@ -1,0 +1,47 @@
+/* What one transfer costs when it has its links to itself. */
+#ifndef SS_COMM_PRICE_H
+#define SS_COMM_PRICE_H
+
+#include "comm/traffic.h"
+#include "model/constants.h"
+
+/* Both follow the order of their key's words. */
+typedef enum {
+    SS_ANY_ALGORITHM,
+    SS_RING,
+    SS_TREE,
+    SS_NVLS,
+    SS_NVLS_TREE,
+    SS_PAT,
+    SS_DIRECT /* sends and receives, with no algorithm to choose */
+} ss_algorithm;
+typedef enum { SS_ANY_PROTOCOL, SS_LL, SS_LL128, SS_SIMPLE } ss_protocol;
+
+const char *ss_algorithm_name(ss_algorithm algorithm);
+const char *ss_protocol_name(ss_protocol protocol);
+
+typedef struct {
+    ss_collective op;
+    double bytes; /* nccl-tests' size */
+    bool is_pair; /* a sendrecv from the first member to the second alone */
+    ss_algorithm algorithm;
+    ss_protocol protocol;
+} ss_transfer;
+
+ss_pattern ss_pattern_of(const ss_transfer *transfer);
+
+/* The bytes that the pattern's footprint is multiplied by. */
+double ss_volume_of(const ss_transfer *transfer, double ranks);
+
+typedef struct {
+    double delay_s; /* latencies, during which the links are free */
+    double wire_s;  /* holding the busiest link */
+} ss_price;
+
+/* The links' full rate and their latency, so that textbook formulas hold. */
+ss_price ss_ideal_price(const ss_transfer *transfer, const ss_footprint *footprint);
+
+ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
+                       const ss_machine *machine, const ss_constants *k);
+
+#endif
