@@ -1,0 +1,88 @@
+/* The state of a running part: an actor for each stream of each class of ranks. */
+#ifndef SS_SIM_ACTORS_H
+#define SS_SIM_ACTORS_H
+
+#include "sim/flows.h"
+#include "sim/simulate.h"
+
+typedef struct ss_run_state ss_run_state;
+typedef struct ss_rank_state ss_rank_state;
+
+typedef enum {
+    SS_FINISHED,
+    SS_STARTING,
+    SS_COMPUTING,
+    SS_CATCHING_UP, /* on compute lost to communication */
+    SS_AWAITING,
+    SS_MEETING,
+    SS_IN_TRANSFER
+} ss_doing;
+
+typedef struct ss_actor {
+    ss_rank_state *rank;
+    ss_stream stream;
+    ss_cursor cursor;
+    int64_t issued[SS_STREAM_COUNT]; /* before the cursor */
+    int64_t done;                    /* of its own operations */
+    ss_doing doing;
+    double since_s, comm_at_start_s, lost_s;
+    ss_stream awaited;
+    int64_t target;
+    struct ss_actor *next_in_meeting;
+    sg_sem_t wake_up;
+    double path_s[SS_ACTIVITY_COUNT];
+} ss_actor;
+
+struct ss_rank_state {
+    ss_run_state *run;
+    const ss_rank_class *class;
+    ss_class_result *result;
+    ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
+    int computing, transferring;
+    double counted_until_s, last_done_s;
+};
+
+typedef struct {
+    ss_actor *waiting;
+    int arrived;
+} ss_meeting;
+
+typedef struct {
+    int32_t group;
+    double start_s, end_s;
+} ss_past_transfer;
+
+struct ss_run_state {
+    const ss_plan *plan;
+    int part;
+    const ss_flows *flows;
+    ss_part_result *result;
+    bool records_events, may_skip;
+    double slowdown;
+    double clock_offset_s; /* from SimGrid's clock to the time in the step */
+    ss_rank_state *ranks;
+    SS_VECTOR(ss_actor *) actors;
+    ss_meeting *meetings;
+    int64_t awake, parked;
+    int status;
+    ss_error *err;
+    struct ss_recurrence *recurrence; /* NULL if nothing is skipped */
+    SS_VECTOR(ss_past_transfer) past_transfers;
+};
+
+/* Runs the part's actors until all have finished. Each class starts at its result's start_s. */
+int ss_run_actors(ss_run_state *run);
+
+/* Brings the rank's time spent up to the present. */
+void ss_count_time(ss_rank_state *rank);
+
+/* Starts an actor that runs `code`, and finds `data` with sg_actor_self_get_data. */
+void ss_spawn(const ss_run_state *run, void (*code)(int, char **), void *data);
+
+/* NULL unless every class has a loop that is worth skipping through. */
+struct ss_recurrence *ss_recurrence_new(ss_run_state *run);
+
+/* The first class's compute stream begins an iteration of its loop. */
+void ss_recurrence_tick(struct ss_recurrence *recurrence);
+
+#endif

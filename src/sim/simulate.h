@@ -1,0 +1,50 @@
+/* Runs a plan on SimGrid. Call it once, in a child process. */
+#ifndef SS_SIM_SIMULATE_H
+#define SS_SIM_SIMULATE_H
+
+#include "sim/fold.h"
+
+#define SS_MAX_TRACE_EVENTS 2000000
+
+typedef struct {
+    double compute_s, exposed_s; /* the latter with a transfer under way and nothing computing */
+    double comm_s;               /* with a transfer under way */
+    double forward_s;
+} ss_time_spent;
+
+/* How one class of ranks fared in one part. Times count from the start of the step. */
+typedef struct {
+    double start_s, end_s;
+    ss_time_spent spent;
+    double path_s[SS_ACTIVITY_COUNT]; /* the chain of work and waiting that led to its end */
+} ss_class_result;
+
+typedef struct {
+    int32_t class;
+    const ss_op *op;
+    const ss_priced *price; /* NULL for a kernel */
+    double start_s, end_s;
+} ss_event;
+
+typedef struct {
+    ss_folded folded;
+    ss_class_result *classes;
+    double end_s;
+    SS_VECTOR(ss_event) events;
+} ss_part_result;
+
+typedef struct {
+    bool keeps_everything; /* no folding of ranks, and no skipping of micro-batches */
+    bool records_events;
+} ss_sim_options;
+
+typedef struct {
+    ss_part_result parts[SS_MAX_PARTS];
+    ss_reals link_busy_s; /* by the cluster's link numbers */
+} ss_sim_result;
+
+int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err);
+
+const ss_class_result *ss_last_to_end(const ss_part_result *part);
+
+#endif
