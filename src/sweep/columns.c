@@ -1,0 +1,17 @@
+#include "sweep/columns.h"
+
+#include "base/text.h"
+
+const ss_column_info ss_columns[SS_COLUMN_COUNT] = {
+#define COLUMN(id, name, kind, unit, help) {name, SS_##kind##_CELL, unit, help},
+#include "sweep/columns.def"
+#undef COLUMN
+};
+
+int ss_column_find(const char *name)
+{
+    for (int column = 0; column < SS_COLUMN_COUNT; column++)
+        if (ss_equal(ss_columns[column].name, name))
+            return column;
+    return -1;
+}

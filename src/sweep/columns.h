@@ -1,0 +1,29 @@
+/* The table of result columns. */
+#ifndef SS_SWEEP_COLUMNS_H
+#define SS_SWEEP_COLUMNS_H
+
+#include "base/units.h"
+
+typedef enum {
+#define COLUMN(id, ...) SS_COLUMN_##id,
+#include "sweep/columns.def"
+#undef COLUMN
+    SS_COLUMN_COUNT
+} ss_column;
+
+/* How a cell's text is to be taken. A JSON cell that is no JSON is text. */
+typedef enum { SS_NUMBER_CELL, SS_TEXT_CELL, SS_JSON_CELL } ss_cell_kind;
+
+typedef struct {
+    const char *name;
+    ss_cell_kind kind;
+    ss_quantity unit;
+    const char *help;
+} ss_column_info;
+
+extern const ss_column_info ss_columns[SS_COLUMN_COUNT];
+
+/* The column with this name, or -1. */
+int ss_column_find(const char *name);
+
+#endif

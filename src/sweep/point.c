@@ -1,0 +1,96 @@
+#include "sweep/point.h"
+
+#include "base/child.h"
+#include "sim/probe.h"
+
+int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_error *err)
+{
+    ss_pool *pool = scenario->pool;
+    ss_constants *k = SS_NEW(pool, ss_constants, 1);
+    *out = (ss_plan){.pool = pool,
+                     .scenario = scenario,
+                     .cluster = SS_NEW(pool, ss_cluster, 1),
+                     .comm = SS_NEW(pool, ss_comm, 1)};
+    out->device = (ss_device){&out->cluster->machine.gpu, k};
+    bool is_xml = scenario->platform_source != NULL && scenario->platform_source->xml != NULL;
+    ss_hosts hosts;
+    if (is_xml)
+        SS_TRY(ss_probe_platform(&hosts, scenario, err));
+    SS_TRY(ss_cluster_init(out->cluster, scenario, is_xml ? &hosts : NULL, boost, err));
+    ss_constants_for(k, scenario, &out->cluster->machine);
+    return ss_comm_init(out->comm, scenario, out->cluster, k, err);
+}
+
+static int build_variant(ss_plan *out, ss_scenario *scenario, ss_boost boost, int variant,
+                         ss_error *err)
+{
+    SS_TRY(ss_point_prepare(out, scenario, boost, err));
+    out->variant = variant;
+    return ss_plan_build(out, err);
+}
+
+typedef struct {
+    const ss_scenario *scenario;
+    ss_boost boost;
+} trial;
+
+typedef struct {
+    double misses_fit, time_s; /* the first is 1 if memory does not suffice */
+} score;
+
+static int score_variant(ss_buffer *answer, const void *context, int64_t variant, ss_error *err)
+{
+    const trial *t = context;
+    ss_scenario scenario;
+    ss_scenario_fork(&scenario, answer->pool, t->scenario);
+    ss_plan plan;
+    ss_outcome outcome;
+    SS_TRY(build_variant(&plan, &scenario, t->boost, (int)variant, err));
+    ss_outcome_from_plan(&outcome, &plan);
+    SS_TRY(ss_outcome_simulate(&outcome, (ss_sim_options){0}, err));
+    score result = {!outcome.fits, outcome.values[SS_COLUMN_TIME]};
+    ss_append_bytes(answer, &result, sizeof result);
+    return SS_OK;
+}
+
+/* A variant that is impossible just drops out; if all are, the first one's reason stands. */
+static int best_variant(int *out, const trial *t, int count, ss_error *err)
+{
+    ss_buffer answer = ss_buffer_new(t->scenario->pool);
+    score best = {2, 0}, result;
+    *out = 0;
+    for (int variant = 0; variant < count; variant++) {
+        int status = ss_child_call(&answer, score_variant, t, variant, err);
+        if (status == SS_EFAILED)
+            return status;
+        if (status != SS_OK)
+            continue;
+        memcpy(&result, answer.bytes, sizeof result);
+        if (result.misses_fit < best.misses_fit ||
+            (result.misses_fit == best.misses_fit && result.time_s < best.time_s * (1 - 1e-9))) {
+            best = result;
+            *out = variant;
+        }
+    }
+    return SS_OK;
+}
+
+int ss_point_plan(ss_plan *out, ss_scenario *scenario, ss_point_options options, ss_error *err)
+{
+    ss_scenario untouched;
+    ss_scenario_fork(&untouched, scenario->pool, scenario);
+    int status = build_variant(out, scenario, options.boost, 0, err), variant;
+    if (out->variant_count <= 1)
+        return status;
+    SS_TRY(best_variant(&variant, &(trial){&untouched, options.boost}, out->variant_count, err));
+    *scenario = untouched;
+    return build_variant(out, scenario, options.boost, variant, err);
+}
+
+int ss_point_run(ss_outcome *out, ss_scenario *scenario, ss_point_options options, ss_error *err)
+{
+    ss_plan *plan = SS_NEW(scenario->pool, ss_plan, 1);
+    SS_TRY(ss_point_plan(plan, scenario, options, err));
+    ss_outcome_from_plan(out, plan);
+    return ss_outcome_simulate(out, options.sim, err);
+}

@@ -1,0 +1,23 @@
+/* Finding how much of an interrupted sweep's output can be kept. */
+#ifndef SS_SWEEP_RESUME_H
+#define SS_SWEEP_RESUME_H
+
+#include "sweep/sweep.h"
+
+typedef struct {
+    int64_t rows;
+    int64_t csv_bytes, ranks_bytes; /* to keep, header included; 0 to start afresh */
+} ss_kept;
+
+/*
+ * Keeps whole rows up to the first failed one, and refuses those of another sweep: every row's keys
+ * are compared, and a few rows are simulated again. `ranks_path` may be NULL. Changes no file.
+ */
+int ss_resume_scan(ss_kept *out, const ss_sweep *sweep, const char *csv_path,
+                   const char *ranks_path, ss_error *err);
+
+/* Gives the kept rows to the sweep's sink, without attachments. */
+int ss_resume_replay(const ss_sweep *sweep, const ss_kept *kept, const char *csv_path,
+                     ss_error *err);
+
+#endif
