@@ -1,0 +1,32 @@
+AC_INIT([simshard], [1.0.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the package pkg-config])])
+
+PKG_CHECK_MODULES([SIMGRID], [simgrid >= 3.32], [],
+    [AC_MSG_ERROR([SimGrid 3.32 or later is missing: install the package libsimgrid-dev])])
+PKG_CHECK_EXISTS([libcjson], [],
+    [AC_MSG_ERROR([cJSON is missing: install the package libcjson-dev])])
+PKG_CHECK_MODULES([CJSON], [libcjson])
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
+AC_SEARCH_LIBS([csv_init], [csv], [],
+    [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
+AC_SEARCH_LIBS([log1p], [m])
+PKG_CHECK_MODULES([CUNIT], [cunit], [],
+    [AC_MSG_ERROR([CUnit is missing: install the package libcunit1-dev])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wconversion"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

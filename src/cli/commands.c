@@ -1,0 +1,78 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "sweep/workers.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void ss_say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("simshard: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+}
+
+int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err)
+{
+    ss_study_input input = {.scenario = args->operands.count > 0 ? args->operands.items[0] : NULL,
+                            .points = ss_option_text(args, SS_OPTION_POINTS),
+                            .sets = args->values[SS_OPTION_SET],
+                            .sweeps = args->values[SS_OPTION_SWEEP]};
+    if (input.scenario == NULL && input.points == NULL &&
+        input.sets.count + input.sweeps.count == 0)
+        return ss_invalid(err, "nothing to simulate; try `simshard hsdp`, or `simshard --help`");
+    if (input.scenario != NULL && input.points != NULL && ss_equal(input.scenario, "-") &&
+        ss_equal(input.points, "-"))
+        return ss_invalid(err, "the scenario and --points cannot both be standard input");
+    SS_TRY(ss_study_load(out, args->pool, &input, err));
+    for (int64_t i = 0; i < out->warnings.count; i++)
+        ss_say("warning: %s", out->warnings.items[i]);
+    return SS_OK;
+}
+
+int ss_chosen_point(int64_t *out, const ss_arguments *args, const ss_study *study,
+                    const char *asker, ss_error *err)
+{
+    *out = 0;
+    if (study->count > 1 && !ss_has_option(args, SS_OPTION_POINT))
+        return ss_invalid(err,
+                          "%s shows one point, but this sweep has %" PRId64
+                          "; choose one with --point 0 "
+                          "to %" PRId64 ", or fix the swept keys with --set",
+                          asker, study->count, study->count - 1);
+    return ss_option_int(out, args, SS_OPTION_POINT, 0, study->count - 1, err);
+}
+
+int ss_chosen_workers(int *out, const ss_arguments *args, ss_error *err)
+{
+    int64_t workers = ss_default_workers();
+    SS_TRY(ss_option_int(&workers, args, SS_OPTION_JOBS, 1, SS_MAX_WORKERS, err));
+    *out = (int)workers;
+    return SS_OK;
+}
+
+int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *name, ss_error *err)
+{
+    ss_pool *pool = args->pool;
+    ss_scenario_init(out, pool, ss_catalog_new(pool));
+    out->workload = SS_COLLECTIVE;
+    SS_TRY(ss_scenario_set(out, "platform", ss_json_own(pool, cJSON_CreateString(name)),
+                           (ss_origin){SS_LAYER_FILE, ""}, err));
+    for (int64_t i = 0; i < args->values[SS_OPTION_SET].count; i++) {
+        const char *option = args->values[SS_OPTION_SET].items[i];
+        ss_setting setting;
+        /* Here the keys may go without their section. */
+        if (!ss_starts_with(option, "platform"))
+            option = ss_format(pool, "platform.%s", option);
+        SS_TRY_IN(ss_setting_parse(&setting, pool, option, err), err, "--set");
+        SS_TRY_IN(ss_scenario_set(out, setting.path, setting.value,
+                                  (ss_origin){SS_LAYER_OPTION, ""}, err),
+                  err, "--set");
+    }
+    return ss_scenario_resolve_platform(out, err);
+}

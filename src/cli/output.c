@@ -1,0 +1,122 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const ss_option file_options[] = {SS_OPTION_CSV, SS_OPTION_RANKS, SS_OPTION_TRACE,
+                                         SS_OPTION_REPORT};
+
+static int refuse_write(const ss_output *output, ss_error *err)
+{
+    return ss_failed(err, "cannot write %s: %s",
+                     ss_equal(output->path, "-") ? "standard output" : output->path,
+                     strerror(errno));
+}
+
+int ss_output_open(ss_output *out, const char *path, int64_t kept_bytes, ss_error *err)
+{
+    *out = (ss_output){path, STDOUT_FILENO};
+    if (path == NULL || ss_equal(path, "-"))
+        return SS_OK;
+    out->descriptor = open(path, O_WRONLY | O_CREAT | (kept_bytes > 0 ? O_APPEND : O_TRUNC), 0666);
+    if (out->descriptor < 0 || (kept_bytes > 0 && ftruncate(out->descriptor, kept_bytes) != 0))
+        return refuse_write(out, err);
+    return SS_OK;
+}
+
+int ss_output_write(const ss_output *output, ss_buffer *text, ss_error *err)
+{
+    for (int64_t done = 0; output->path != NULL && done < text->length;) {
+        ssize_t written =
+            write(output->descriptor, text->bytes + done, (size_t)(text->length - done));
+        if (written < 0 && errno != EINTR)
+            return refuse_write(output, err);
+        done += written > 0 ? written : 0;
+    }
+    ss_buffer_clear(text);
+    return SS_OK;
+}
+
+int ss_output_close(ss_output *output, ss_error *err)
+{
+    bool is_open = output->path != NULL && !ss_equal(output->path, "-");
+    int status = is_open && close(output->descriptor) != 0 ? refuse_write(output, err) : SS_OK;
+    output->path = NULL;
+    return status;
+}
+
+int ss_write_file(const char *path, ss_buffer *text, ss_error *err)
+{
+    ss_output output;
+    SS_TRY(ss_output_open(&output, path, 0, err));
+    SS_TRY(ss_output_write(&output, text, err));
+    return ss_output_close(&output, err);
+}
+
+int ss_print(ss_buffer *text, ss_error *err)
+{
+    return ss_write_file("-", text, err);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    if (a == NULL || b == NULL)
+        return false;
+    if (stat(a, &x) != 0 || stat(b, &y) != 0)
+        return ss_equal(a, b);
+    return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+static int check_writable(ss_pool *pool, const char *path, ss_error *err)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (exists && S_ISDIR(facts.st_mode))
+        return ss_invalid(err, "%s is a folder; expected a file's name", path);
+    if (access(exists ? path : ss_format(pool, "%s.", ss_folder_of(pool, path)), W_OK) != 0)
+        return ss_invalid(err, "cannot write %s: %s", path, strerror(errno));
+    return SS_OK;
+}
+
+static int check_output(const ss_arguments *args, int index, ss_error *err)
+{
+    const char *path = ss_option_text(args, file_options[index]);
+    for (int other = 0; other < index; other++)
+        if (is_same_file(path, ss_option_text(args, file_options[other])))
+            return ss_invalid(err, "%s is also given to %s; each output needs its own place", path,
+                              ss_option_name(file_options[other]));
+    if (ss_equal(path, "-"))
+        return ss_has_option(args, SS_OPTION_JSON)
+                   ? ss_invalid(err, "standard output is taken by --json")
+                   : SS_OK;
+    struct stat facts;
+    bool is_input = is_same_file(path, ss_option_text(args, SS_OPTION_POINTS));
+    for (int64_t i = 0; i < args->operands.count; i++)
+        is_input |= is_same_file(path, args->operands.items[i]);
+    if (is_input && stat(path, &facts) == 0)
+        return ss_invalid(err, "%s is an input, and would be lost; choose another name", path);
+    return check_writable(args->pool, path, err);
+}
+
+int ss_check_outputs(const ss_arguments *args, ss_error *err)
+{
+    for (int i = 0; i < SS_COUNT(file_options); i++)
+        if (ss_has_option(args, file_options[i]))
+            SS_TRY_IN(check_output(args, i, err), err, "%s", ss_option_name(file_options[i]));
+    return SS_OK;
+}
+
+bool ss_replaces_table(const ss_arguments *args)
+{
+    for (int i = 0; i < SS_COUNT(file_options); i++)
+        if (ss_has_option(args, file_options[i]) &&
+            ss_equal(ss_option_text(args, file_options[i]), "-"))
+            return true;
+    return ss_has_option(args, SS_OPTION_JSON);
+}

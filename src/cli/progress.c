@@ -1,0 +1,51 @@
+#include "cli/progress.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+
+#define REDRAW_S 0.2
+#define CLEAR_LINE "\r\033[K"
+
+static double now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+ss_progress ss_progress_start(int64_t done, int64_t total, bool shares_terminal)
+{
+    return (ss_progress){
+        done,    total,   done,
+        now_s(), now_s(), isatty(STDERR_FILENO) && !(shares_terminal && isatty(STDOUT_FILENO)),
+        false};
+}
+
+void ss_progress_step(ss_progress *progress)
+{
+    progress->done++;
+    if (!progress->is_wanted || now_s() - progress->drawn_s < REDRAW_S)
+        return;
+    progress->drawn_s = now_s();
+    progress->is_drawn = true;
+    double pace_s = (progress->drawn_s - progress->start_s) /
+                    (double)(progress->done - progress->done_at_start);
+    int64_t left_s = (int64_t)(pace_s * (double)(progress->total - progress->done) + 1);
+    char bar[BAR_WIDTH + 1] = "";
+    for (int64_t i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < BAR_WIDTH * progress->done / progress->total ? '#' : '.';
+    fprintf(stderr, CLEAR_LINE "[%s] %" PRId64 " of %" PRId64 " points, %" PRId64 ":%02d:%02d left",
+            bar, progress->done, progress->total, left_s / 3600, (int)(left_s / 60 % 60),
+            (int)(left_s % 60));
+}
+
+void ss_progress_end(ss_progress *progress)
+{
+    if (progress->is_drawn)
+        fputs(CLEAR_LINE, stderr);
+    progress->is_drawn = false;
+}

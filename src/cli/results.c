@@ -1,0 +1,121 @@
+#include "cli/results.h"
+
+#include "base/csv.h"
+#include "base/file.h"
+#include "report/records.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+ss_results ss_results_new(const ss_arguments *args, const ss_header *header)
+{
+    return (ss_results){.args = args,
+                        .header = header,
+                        .text = ss_buffer_new(args->pool),
+                        .explanation = ss_buffer_new(args->pool),
+                        .shortlist = ss_shortlist_new(args->pool),
+                        .comparison = ss_comparison_new(args->pool, header)};
+}
+
+/* A point's ranks go out before its row, so that a row is the mark of a finished point. */
+static int write_row(ss_results *r, const ss_row *row, const char *ranks, ss_error *err)
+{
+    if (r->shortlist->seen >= r->kept.rows) {
+        ss_append(&r->text, ranks);
+        SS_TRY(ss_output_write(&r->ranks, &r->text, err));
+        ss_csv_append_row(&r->text, row->cells, row->header->names.count);
+        SS_TRY(ss_output_write(&r->csv, &r->text, err));
+    }
+    if (r->json.path != NULL) {
+        ss_append(&r->text, r->shortlist->seen > 0 ? ",\n" : "\n");
+        ss_append_row_json(&r->text, row);
+        SS_TRY(ss_output_write(&r->json, &r->text, err));
+    }
+    if (ss_row_is(row, "failed") && r->failed_rows++ == 0)
+        ss_error_set(&r->first_failure, "point %s: %s", ss_row_text(row, SS_COLUMN_POINT),
+                     ss_row_text(row, SS_COLUMN_MESSAGE));
+    ss_shortlist_add(r->shortlist, row);
+    ss_comparison_add(&r->comparison, row);
+    return SS_OK;
+}
+
+static int write_waiting_rows(ss_results *r, ss_error *err)
+{
+    if (r->waiting == NULL)
+        return SS_OK;
+    rewind(r->waiting);
+    ss_csv_reader *reader = ss_csv_reader_new(r->args->pool, ',');
+    for (const ss_csv_row *line; (line = ss_csv_next_written(reader, r->waiting)) != NULL;)
+        SS_TRY(write_row(r, &(ss_row){r->header, line->cells.items}, "", err));
+    return SS_OK;
+}
+
+int ss_results_open(ss_results *r, ss_error *err)
+{
+    const ss_arguments *args = r->args;
+    r->is_open = true;
+    SS_TRY(ss_output_open(&r->csv, ss_option_text(args, SS_OPTION_CSV), r->kept.csv_bytes, err));
+    SS_TRY(
+        ss_output_open(&r->ranks, ss_option_text(args, SS_OPTION_RANKS), r->kept.ranks_bytes, err));
+    SS_TRY(ss_output_open(&r->json, ss_has_option(args, SS_OPTION_JSON) ? "-" : NULL, 0, err));
+    if (r->kept.rows == 0) {
+        ss_append_ranks_header(&r->text);
+        SS_TRY(ss_output_write(&r->ranks, &r->text, err));
+        ss_csv_append_row(&r->text, r->header->names.items, r->header->names.count);
+        SS_TRY(ss_output_write(&r->csv, &r->text, err));
+    }
+    ss_append(&r->text, "{\"points\":[");
+    SS_TRY(ss_output_write(&r->json, &r->text, err));
+    return write_waiting_rows(r, err);
+}
+
+static int keep_waiting(ss_results *r, const ss_row *row, ss_error *err)
+{
+    if (r->waiting == NULL) {
+        SS_TRY(ss_unnamed_file(&r->waiting, r->args->pool, err));
+        ss_error_set(&r->first_refusal, "%s", ss_row_text(row, SS_COLUMN_MESSAGE));
+    }
+    ss_csv_append_row(&r->text, row->cells, row->header->names.count);
+    /* Flushed at once, so that no worker inherits buffered text. */
+    bool is_written = fputs(r->text.bytes, r->waiting) != EOF && fflush(r->waiting) == 0;
+    ss_buffer_clear(&r->text);
+    return is_written ? SS_OK
+                      : ss_failed(err, "cannot write a temporary file: %s", strerror(errno));
+}
+
+int ss_results_take(void *context, const ss_row *row, const char *const *attachments, ss_error *err)
+{
+    ss_results *r = context;
+    ss_progress_step(&r->progress);
+    if (!r->is_open && ss_row_is(row, "invalid"))
+        return keep_waiting(r, row, err);
+    if (!r->is_open)
+        SS_TRY(ss_results_open(r, err));
+    ss_append(&r->explanation, attachments[SS_EXPLANATION_ATTACHMENT]);
+    return write_row(r, row, attachments[SS_RANKS_ATTACHMENT], err);
+}
+
+int ss_results_finish(ss_results *r, ss_error *err)
+{
+    ss_progress_end(&r->progress);
+    if (!r->is_open)
+        return ss_invalid(err, "%s%s",
+                          r->header->study->count > 1 ? "no point is possible; in the first, " : "",
+                          r->first_refusal.message);
+    ss_append(&r->text, "\n]}\n");
+    SS_TRY(ss_output_write(&r->json, &r->text, err));
+    SS_TRY(ss_output_close(&r->csv, err));
+    SS_TRY(ss_output_close(&r->ranks, err));
+    if (!ss_replaces_table(r->args)) {
+        ss_append_table(&r->text, r->shortlist);
+        ss_append(&r->text, r->explanation.bytes);
+        SS_TRY(ss_print(&r->text, err));
+    }
+    ss_append_comparison(&r->text, &r->comparison);
+    fputs(r->text.bytes, stderr);
+    ss_buffer_clear(&r->text);
+    if (r->failed_rows > 0)
+        return ss_failed(err, "%" PRId64 " of %" PRId64 " points failed; %s", r->failed_rows,
+                         r->shortlist->seen, r->first_failure.message);
+    return SS_OK;
+}

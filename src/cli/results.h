@@ -1,0 +1,42 @@
+/* Where the rows of a sweep or a search go: files as they come, the table at the end. */
+#ifndef SS_CLI_RESULTS_H
+#define SS_CLI_RESULTS_H
+
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "report/comparison.h"
+#include "report/shortlist.h"
+#include "sweep/resume.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const ss_arguments *args;
+    const ss_header *header;
+    ss_kept kept; /* rows that the files hold already */
+    ss_progress progress;
+
+    /* Until some point proves possible, rows wait here and no file is touched. */
+    bool is_open;
+    FILE *waiting;
+    ss_error first_refusal;
+
+    ss_output csv, ranks, json;
+    ss_buffer text, explanation;
+    ss_shortlist *shortlist;
+    ss_comparison comparison;
+    int64_t failed_rows;
+    ss_error first_failure;
+} ss_results;
+
+ss_results ss_results_new(const ss_arguments *args, const ss_header *header);
+
+/* Starts the outputs, whether or not any row is possible. */
+int ss_results_open(ss_results *results, ss_error *err);
+
+ss_row_sink ss_results_take;
+
+/* Ends the files and prints the table. Fails if no point was possible. */
+int ss_results_finish(ss_results *results, ss_error *err);
+
+#endif

@@ -1,0 +1,44 @@
+/* simshard search: the fastest layouts that fit. */
+#include "sweep/search.h"
+#include "cli/commands.h"
+#include "cli/results.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_TOP = 10 };
+
+int ss_command_search(const ss_arguments *args, ss_error *err)
+{
+    ss_study study;
+    ss_texts keys;
+    ss_header header;
+    int64_t top = DEFAULT_TOP;
+    SS_TRY(ss_option_int(&top, args, SS_OPTION_TOP, 1, 100000, err));
+    SS_TRY(ss_load_study(&study, args, err));
+    SS_TRY(ss_check_outputs(args, err));
+    SS_TRY(ss_search_keys(&keys, args->pool, &study, err));
+    SS_TRY(ss_header_make(&header, args->pool, &study, &keys, err));
+    ss_results results = ss_results_new(args, &header);
+    ss_sweep sweep = {.header = &header,
+                      .options = SS_PLAIN_RUN,
+                      .sink = ss_results_take,
+                      .sink_context = &results};
+    sweep.options.sim.keeps_everything = ss_has_option(args, SS_OPTION_NO_FOLD);
+    SS_TRY(ss_chosen_workers(&sweep.workers, args, err));
+    ss_search_summary summary;
+    SS_TRY(ss_search(&summary, &sweep, top, err));
+    if (results.is_open) {
+        ss_say("tried %" PRId64 " of %" PRId64
+               " layouts at a global batch of %s; the others cannot be faster",
+               summary.tried, summary.layouts,
+               ss_row_text(&results.shortlist->rows.items[0].row, SS_COLUMN_GLOBAL_BATCH));
+    } else {
+        ss_say(
+            "no layout fits in memory; try more GPUs, a shorter train.seq_len, or fewer keys set");
+        SS_TRY(ss_results_open(&results, err));
+    }
+    SS_TRY(ss_results_finish(&results, err));
+    return summary.failures > 0
+               ? ss_failed(err, "the simulations of %" PRId64 " layouts failed", summary.failures)
+               : SS_OK;
+}

@@ -1,0 +1,149 @@
+#include "report/plan_view.h"
+
+#include "base/checked.h"
+
+#include <inttypes.h>
+
+int ss_shown_parts(const ss_plan *plan)
+{
+    return plan->part_count > 2 ? 2 : plan->part_count;
+}
+
+int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *program,
+                   const ss_op *op, int64_t rank, ss_error *err)
+{
+    *out = (ss_op_facts){.name = op->activity == SS_COPY_WORK ? "copy" : "compute", .peer = -1};
+    if (op->kind == SS_KERNEL)
+        return SS_OK;
+    out->name = ss_activity_name(op->activity);
+    out->group = ss_port_group(plan, &program->ports.items[op->port], rank);
+    out->transfer = ss_transfer_of(plan, op->message);
+    out->transfer.bytes = (double)op->bytes;
+    if (out->transfer.is_pair) {
+        out->name = op->kind == SS_RECEIVE ? "recv" : "send";
+        out->peer = ss_member(out->group, op->kind != SS_RECEIVE);
+    }
+    return ss_comm_choose(plan->comm, &out->transfer, out->group, err);
+}
+
+cJSON *ss_rank_facts(ss_pool *pool, const ss_plan *plan, int64_t rank)
+{
+    const ss_layout *layout = &plan->layout;
+    ss_position position = ss_layout_position(layout, rank);
+    int64_t node = ss_cluster_node(plan->cluster, rank),
+            first = node * plan->cluster->ranks_per_node;
+    ss_group neighbours = {first, 1, ss_min(plan->cluster->ranks_per_node, layout->ranks - first)};
+    cJSON *json = ss_json_own(pool, cJSON_CreateObject());
+    ss_json_add_int(json, "rank", rank);
+    ss_json_add_int(json, "node", node);
+    ss_json_add_int(json, "replica_idx", position.replica);
+    ss_json_add_int(json, "shard_idx", position.shard);
+    ss_json_add_int(json, "replica_root", ss_shard_group(layout, rank).first);
+    cJSON_AddBoolToObject(json, "is_replica_root", position.shard == 0);
+    cJSON_AddBoolToObject(json, "is_in_first_replica", position.replica == 0);
+    cJSON_AddBoolToObject(json, "is_logging_rank", rank == 0);
+    cJSON_AddItemToObject(json, "dp_sibling_ranks",
+                          ss_group_to_json(ss_replica_group(layout, rank)));
+    cJSON_AddItemToObject(json, "mp_sibling_ranks", ss_group_to_json(ss_shard_group(layout, rank)));
+    cJSON_AddItemToObject(json, "ranks_on_my_node", ss_group_to_json(neighbours));
+    ss_shape coordinates = plan->mesh;
+    for (int axis = 0; axis < plan->mesh.dims; axis++)
+        coordinates.extent[axis] = ss_mesh_index(&plan->mesh, axis, rank);
+    cJSON_AddItemToObject(json, "coordinates", ss_shape_to_json(&coordinates));
+    cJSON_AddArrayToObject(json, "shards");
+    if (plan->describe != NULL)
+        plan->describe(json, pool, plan, rank);
+    return json;
+}
+
+/* An object's text without its closing brace, for more members to follow. */
+static void append_open(ss_buffer *out, ss_pool *pool, const cJSON *object)
+{
+    const char *text = ss_json_print(pool, object);
+    ss_append_bytes(out, text, strlen(text) - 1);
+}
+
+void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan)
+{
+    cJSON *head = ss_json_own(plan->pool, cJSON_CreateObject());
+    cJSON_AddRawToObject(head, "parameters", ss_exact((double)plan->parameters).text);
+    cJSON *mesh = cJSON_AddObjectToObject(head, "mesh");
+    cJSON_AddItemToObject(mesh, "names",
+                          cJSON_CreateStringArray(plan->mesh_names, plan->mesh.dims));
+    cJSON_AddItemToObject(mesh, "shape", ss_shape_to_json(&plan->mesh));
+    SS_JSON_EACH (detail, plan->details)
+        cJSON_AddItemToObject(head, detail->string, cJSON_Duplicate(detail, true));
+    const ss_texts *notes = plan->scenario->notes;
+    cJSON_AddItemToObject(head, "notes",
+                          notes->count > 0
+                              ? cJSON_CreateStringArray(notes->items, (int)notes->count)
+                              : cJSON_CreateArray());
+    cJSON_AddItemToObject(head, "scenario",
+                          cJSON_Duplicate(ss_scenario_to_json(plan->scenario, NULL), true));
+    append_open(out, plan->pool, head);
+}
+
+static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *program,
+                     const ss_op *op, int64_t rank, ss_error *err)
+{
+    ss_op_facts facts;
+    SS_TRY(ss_op_facts_of(&facts, plan, program, op, rank, err));
+    ss_appendf(out, "{\"phase\":\"%s\",\"op\":\"%s\",\"stream\":\"%s\",\"name\":",
+               ss_phase_name(op->phase), facts.name, ss_stream_name(op->stream));
+    ss_json_append_text(out, op->name);
+    if (op->kind == SS_KERNEL) {
+        double speed = ss_cluster_speed(plan->cluster, rank) * ss_plan_pace(plan);
+        ss_appendf(out, ",\"work\":\"%s\",\"time_s\":%s}", ss_activity_name(op->activity),
+                   ss_exact(ss_kernel_s(op, speed)).text);
+        return SS_OK;
+    }
+    if (facts.peer >= 0)
+        ss_appendf(out, ",\"peer\":%" PRId64, facts.peer);
+    for (int64_t i = 0; facts.peer < 0 && i < facts.group.count; i++)
+        ss_appendf(out, "%s%" PRId64 "%s", i == 0 ? ",\"group\":[" : ",", ss_member(facts.group, i),
+                   i + 1 == facts.group.count ? "]" : "");
+    ss_appendf(out, ",\"bytes\":%" PRId64 ",\"algorithm\":\"%s\",\"protocol\":\"%s\"}", op->bytes,
+               ss_algorithm_name(facts.transfer.algorithm),
+               ss_protocol_name(facts.transfer.protocol));
+    return SS_OK;
+}
+
+int ss_append_rank_json(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_error *err)
+{
+    ss_pool *scratch = ss_pool_new();
+    append_open(out, scratch, ss_rank_facts(scratch, plan, rank));
+    ss_pool_free(scratch);
+    ss_append(out, ",\"ops\":[");
+    const char *separator = "\n";
+    for (int part = 0; part < ss_shown_parts(plan); part++) {
+        const ss_program *program = ss_program_of(plan, part, rank);
+        for (ss_cursor at = {0, 0}; at.index < program->ops.count;
+             ss_cursor_advance(&at, program)) {
+            if (program->ops.items[at.index].kind == SS_WAIT)
+                continue;
+            ss_append(out, separator);
+            SS_TRY(append_op(out, plan, program, &program->ops.items[at.index], rank, err));
+            separator = ",\n";
+        }
+    }
+    ss_append(out, "]}");
+    return SS_OK;
+}
+
+double ss_rank_json_numbers(const ss_plan *plan, int64_t rank)
+{
+    double numbers = (double)(plan->layout.replicas + plan->layout.shards);
+    for (int part = 0; part < ss_shown_parts(plan); part++) {
+        const ss_program *program = ss_program_of(plan, part, rank);
+        for (int64_t i = 0; i < program->ops.count; i++) {
+            const ss_op *op = &program->ops.items[i];
+            int64_t members = op->kind == SS_TRANSFER
+                                  ? ss_port_group(plan, &program->ports.items[op->port], rank).count
+                                  : 0;
+            /* The text around an operation's numbers is as long as twenty more. */
+            numbers +=
+                op->kind == SS_WAIT ? 0 : (double)(ss_times_run(program, i) * (20 + members));
+        }
+    }
+    return numbers;
+}

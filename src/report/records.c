@@ -1,0 +1,68 @@
+#include "report/records.h"
+
+#include "base/csv.h"
+
+#include <math.h>
+
+static bool is_json(const char *text)
+{
+    cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
+    double number;
+    /* cJSON also takes forms such as 007 and 1., which other readers do not. */
+    bool is_plain = json != NULL &&
+                    (!cJSON_IsNumber(json) ||
+                     (ss_parse_number(&number, text) && strcmp(ss_exact(number).text, text) == 0));
+    cJSON_Delete(json);
+    return is_plain;
+}
+
+void ss_append_row_json(ss_buffer *out, const ss_row *row)
+{
+    const ss_header *header = row->header;
+    for (int64_t place = 0; place < header->names.count; place++) {
+        const char *cell = row->cells[place];
+        ss_cell_kind kind = header->headings.items[place].kind;
+        ss_append(out, place == 0 ? "{" : ",");
+        ss_json_append_text(out, header->names.items[place]);
+        ss_append(out, ":");
+        if (cell[0] == '\0' && place != header->place_of[SS_COLUMN_MESSAGE])
+            ss_append(out, "null");
+        else if (kind == SS_NUMBER_CELL || (kind == SS_JSON_CELL && is_json(cell)))
+            ss_append(out, cell);
+        else
+            ss_json_append_text(out, cell);
+    }
+    ss_append(out, "}");
+}
+
+void ss_append_ranks_header(ss_buffer *out)
+{
+    static const char *const names[] = {"point",       "rank",           "node",
+                                        "compute_s",   "exposed_comm_s", "idle_s",
+                                        "optimizer_s", "peak_hbm_bytes", "peak_ddr_bytes"};
+    ss_csv_append_row(out, names, SS_COUNT(names));
+}
+
+void ss_append_ranks(ss_buffer *out, const ss_outcome *outcome, int64_t point)
+{
+    const ss_rank_figures *ranks = &outcome->ranks;
+    bool has_memory = !isnan(outcome->values[SS_COLUMN_PEAK_HBM]);
+    for (int64_t rank = 0; rank < outcome->plan->layout.ranks; rank++) {
+        double values[] = {(double)point,
+                           (double)rank,
+                           (double)ss_cluster_node(outcome->plan->cluster, rank),
+                           ranks->compute_s[rank],
+                           ranks->exposed_s[rank],
+                           ss_idle_s(outcome, rank),
+                           ranks->optimizer_s[rank],
+                           has_memory ? ranks->hbm_bytes[rank] : NAN,
+                           has_memory ? ranks->ddr_bytes[rank] : NAN};
+        ss_short_text texts[SS_COUNT(values)];
+        const char *cells[SS_COUNT(values)];
+        for (int i = 0; i < SS_COUNT(values); i++) {
+            texts[i] = ss_exact(values[i]);
+            cells[i] = isnan(values[i]) ? "" : texts[i].text;
+        }
+        ss_csv_append_row(out, cells, SS_COUNT(cells));
+    }
+}

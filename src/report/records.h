@@ -1,0 +1,13 @@
+/* Results for other programs: rows as JSON, and the lines of the ranks file. */
+#ifndef SS_REPORT_RECORDS_H
+#define SS_REPORT_RECORDS_H
+
+#include "sweep/sweep.h"
+
+/* Appends the row as one JSON object. */
+void ss_append_row_json(ss_buffer *out, const ss_row *row);
+
+void ss_append_ranks_header(ss_buffer *out);
+ss_attach ss_append_ranks;
+
+#endif

@@ -1,0 +1,110 @@
+#include "report/shortlist.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { MOST_IN_FULL = 200, BEST_KEPT = 20 };
+
+static void release_rows(void *object)
+{
+    ss_shortlist *list = object;
+    for (int64_t i = 0; i < list->rows.count; i++)
+        ss_pool_free(list->rows.items[i].pool);
+}
+
+ss_shortlist *ss_shortlist_new(ss_pool *pool)
+{
+    ss_shortlist *list = SS_NEW(pool, ss_shortlist, 1);
+    list->pool = pool;
+    return ss_pool_adopt(pool, list, release_rows);
+}
+
+double ss_row_merit(const ss_row *row)
+{
+    double samples = ss_row_number(row, SS_COLUMN_SAMPLES),
+           time_s = ss_row_number(row, SS_COLUMN_TIME);
+    return !isnan(samples) ? samples : isnan(time_s) ? 0 : 1 / time_s;
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    const ss_row *x = a, *y = b;
+    if (ss_row_is(x, "ok") != ss_row_is(y, "ok"))
+        return ss_row_is(x, "ok") ? -1 : 1;
+    if (ss_row_merit(x) != ss_row_merit(y))
+        return SS_COMPARE(ss_row_merit(y), ss_row_merit(x));
+    return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
+}
+
+void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
+{
+    list->seen++;
+    list->fitting += ss_row_is(row, "ok");
+    if (list->is_cut_short && compare_rows(row, &SS_LAST(list->rows)->row) > 0)
+        return;
+    ss_pool *pool = ss_pool_new();
+    SS_PUSH(list->pool, list->rows, (ss_listed_row){ss_row_copy(pool, row), pool});
+    list->is_cut_short |= list->rows.count > MOST_IN_FULL;
+    if (!list->is_cut_short)
+        return;
+    SS_SORT(list->rows, compare_rows);
+    while (list->rows.count > BEST_KEPT)
+        ss_pool_free(list->rows.items[--list->rows.count].pool);
+}
+
+const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, const ss_row *except)
+{
+    const ss_row *best = NULL;
+    for (int64_t i = 0; i < list->rows.count; i++) {
+        const ss_row *row = &list->rows.items[i].row;
+        if (row != except && ss_row_is(row, status) &&
+            (best == NULL || ss_row_merit(row) > ss_row_merit(best) * (1 + 1e-9)))
+            best = row;
+    }
+    return best;
+}
+
+bool ss_shortlist_varies(const ss_shortlist *list, int64_t place)
+{
+    const ss_row *first = &list->rows.items[0].row;
+    for (int64_t i = 1; first->header->headings.items[place].is_varied && i < list->rows.count; i++)
+        if (!ss_equal(list->rows.items[i].row.cells[place], first->cells[place]))
+            return true;
+    return false;
+}
+
+const char *ss_short_name(const char *path)
+{
+    static const char *const vague[] = {"name",   "model", "type", "base",
+                                        "factor", "dtype", "link", NULL};
+    const char *dot = strrchr(path, '.');
+    if (ss_equal(path, "optimizer.name"))
+        return "optimizer";
+    return dot == NULL || ss_find_word(vague, dot + 1) >= 0 || (dot[1] >= '0' && dot[1] <= '9')
+               ? path
+               : dot + 1;
+}
+
+const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place)
+{
+    const ss_heading *heading = &row->header->headings.items[place];
+    const char *cell = row->cells[place], *mesh = ss_row_text(row, SS_COLUMN_MESH);
+    /* A list of n_shards shows only in the mesh, after the replicas. */
+    if (place == row->header->place_of[SS_COLUMN_N_SHARDS] &&
+        ss_row_text(row, SS_COLUMN_SHARD_DIM)[0] == '[' && strchr(mesh, ',') != NULL)
+        return ss_format(pool, "[%s", strchr(mesh, ',') + 1);
+    double value;
+    if (heading->kind == SS_TEXT_CELL || !ss_parse_number(&value, cell))
+        return cell;
+    if (heading->source == SS_FROM_COMPARING)
+        return ss_format(pool, "%+.1f%%", 100 * value);
+    if (heading->column == SS_COLUMN_MFU)
+        return ss_format(pool, "%.1f%%", 100 * value);
+    bool is_count = heading->source == SS_FROM_KEY || heading->column < SS_COLUMN_TIME;
+    if (heading->unit == SS_PLAIN && is_count)
+        return cell;
+    if (heading->column >= SS_COLUMN_PERF_TOTAL_VARIATION)
+        return ss_format(pool, "%.2f", value);
+    return ss_format(pool, "%s", ss_human(value, heading->unit).text);
+}
