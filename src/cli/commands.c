@@ -56,6 +56,18 @@ int ss_chosen_workers(int *out, const ss_arguments *args, ss_error *err)
     return SS_OK;
 }
 
+ss_texts ss_platform_sets(const ss_arguments *args)
+{
+    ss_texts sets = {0};
+    for (int64_t i = 0; i < args->values[SS_OPTION_SET].count; i++) {
+        const char *option = args->values[SS_OPTION_SET].items[i];
+        bool has_section = ss_starts_with(option, "platform");
+        SS_PUSH(args->pool, sets,
+                has_section ? option : ss_format(args->pool, "platform.%s", option));
+    }
+    return sets;
+}
+
 int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *name, ss_error *err)
 {
     ss_pool *pool = args->pool;
@@ -63,13 +75,10 @@ int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *nam
     out->workload = SS_COLLECTIVE;
     SS_TRY(ss_scenario_set(out, "platform", ss_json_own(pool, cJSON_CreateString(name)),
                            (ss_origin){SS_LAYER_FILE, ""}, err));
-    for (int64_t i = 0; i < args->values[SS_OPTION_SET].count; i++) {
-        const char *option = args->values[SS_OPTION_SET].items[i];
+    ss_texts sets = ss_platform_sets(args);
+    for (int64_t i = 0; i < sets.count; i++) {
         ss_setting setting;
-        /* Here the keys may go without their section. */
-        if (!ss_starts_with(option, "platform"))
-            option = ss_format(pool, "platform.%s", option);
-        SS_TRY_IN(ss_setting_parse(&setting, pool, option, err), err, "--set");
+        SS_TRY_IN(ss_setting_parse(&setting, pool, sets.items[i], err), err, "--set");
         SS_TRY_IN(ss_scenario_set(out, setting.path, setting.value,
                                   (ss_origin){SS_LAYER_OPTION, ""}, err),
                   err, "--set");

@@ -17,6 +17,10 @@ int ss_chosen_point(int64_t *out, const ss_arguments *args, const ss_study *stud
 
 int ss_chosen_workers(int *out, const ss_arguments *args, ss_error *err);
 
+/* The values of --set for commands that take only platform keys, which may go without "platform.".
+ */
+ss_texts ss_platform_sets(const ss_arguments *args);
+
 /* Sets a platform by name or file, applies --set, and resolves its keys. */
 int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *name, ss_error *err);
 

@@ -44,13 +44,19 @@ static void set_latencies(terms *t, ss_protocol protocol)
             (1 + k->network_growth * doublings * doublings);
 }
 
+double ss_intra_efficiency(const ss_machine *machine, const ss_constants *k)
+{
+    return machine->intra == SS_MESH    ? k->mesh_efficiency
+           : machine->intra == SS_LINKS ? k->matrix_efficiency
+           : machine->intra == SS_PCIE  ? k->pcie_efficiency
+                                        : k->nvswitch_efficiency;
+}
+
 static void set_rates(terms *t, ss_protocol protocol, const ss_machine *machine)
 {
     const ss_constants *k = t->k;
     const ss_footprint *f = t->f;
-    double nvlink = machine->intra == SS_MESH    ? k->mesh_efficiency
-                    : machine->intra == SS_LINKS ? k->matrix_efficiency
-                                                 : k->nvswitch_efficiency;
+    double nvlink = ss_intra_efficiency(machine, k);
     double pcie = k->pcie_efficiency * (f->ranks_per_node > 4 ? k->pcie_socket_factor : 1);
     t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, f->busy_s[SS_PCIE_LINK] / pcie);
     t->copy_s = f->nominal_s[SS_NVLINK] / nvlink;

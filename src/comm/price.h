@@ -41,6 +41,9 @@ typedef struct {
 /* The links' full rate and their latency, so that textbook formulas hold. */
 ss_price ss_ideal_price(const ss_transfer *transfer, const ss_footprint *footprint);
 
+/* The share of their rate that the usual links inside a node deliver. */
+double ss_intra_efficiency(const ss_machine *machine, const ss_constants *k);
+
 ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
                        const ss_machine *machine, const ss_constants *k);
 

@@ -1,0 +1,236 @@
+#include "fit/calibrate.h"
+
+#include "base/text.h"
+#include "fit/errors.h"
+#include "fit/solver.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define SOFTNESS 0.03
+#define PRIOR_WEIGHT 0.075
+#define LARGE_BYTES 0x1p26
+
+enum { COLLECTIVES = 1, STEPS = 2, STEPS_ALONE = 4, MOST_NAMED = 5 };
+
+/* The multipliers of platform.calibration, with how far each is likely to be from 1, in ln. */
+static const struct {
+    const char *name;
+    double sigma;
+    unsigned fitted_to;
+} knobs[] = {
+    {"launch_time", 0.3, COLLECTIVES},
+    {"local_hop_time", 0.3, COLLECTIVES},
+    {"network_hop_time", 0.5, COLLECTIVES},
+    {"protocol_time", 0.4, COLLECTIVES},
+    {"intra_rate", 0.15, COLLECTIVES | STEPS_ALONE},
+    {"network_rate", 0.15, COLLECTIVES | STEPS_ALONE},
+    {"ramp_time", 0.5, COLLECTIVES},
+    {"all_to_all_rate", 0.15, COLLECTIVES},
+    {"matmul_time", 0.2, STEPS},
+    {"attention_time", 0.25, STEPS},
+    {"elementwise_time", 0.3, STEPS},
+    {"host_time", 0.4, STEPS},
+};
+
+typedef struct {
+    ss_observations *all;
+    ss_observation_list list;
+    cJSON *calibration; /* whose numbers are the parameters */
+    int workers;
+} calibrator;
+
+static int residuals(double *out, bool is_trial, void *context, ss_error *err)
+{
+    const calibrator *c = context;
+    SS_TRY(ss_predict(&c->list, (ss_prediction_options){c->calibration, is_trial, true, c->workers},
+                      err));
+    for (int64_t i = 0; i < c->list.count; i++) {
+        const ss_observation *item = c->list.items[i];
+        out[i] =
+            item->predicted.time_s > 0 ? log(item->predicted.time_s / item->measured.time_s) : 0;
+    }
+    return SS_OK;
+}
+
+static ss_error_summary summarise(ss_pool *pool, const double *logs, int64_t count)
+{
+    ss_reals errors = {0};
+    for (int64_t i = 0; i < count; i++)
+        SS_PUSH(pool, errors, expm1(logs[i]));
+    return ss_summarise_errors(&errors);
+}
+
+/* Large messages run at the links' rate, so their bias says how true the datasheet is. */
+static void check_datasheet(const calibrator *c, const double *logs, bool is_network)
+{
+    ss_reals shares = {0};
+    for (int64_t i = 0; i < c->list.count; i++) {
+        const ss_plan *plan = c->list.items[i]->prepared;
+        const ss_constants *k = plan->device.k;
+        double efficiency =
+            is_network ? k->nic_efficiency : ss_intra_efficiency(&plan->cluster->machine, k);
+        if ((plan->cluster->nodes > 1) == is_network &&
+            ss_real(plan->scenario, SS_KEY_BYTES) >= LARGE_BYTES)
+            SS_PUSH(c->all->pool, shares, efficiency * exp(logs[i]));
+    }
+    double share = ss_summarise_errors(&shares).median;
+    if (shares.count > 0 && (share > 1.1 || share < 0.55))
+        SS_PUSH(c->all->pool, c->all->remarks,
+                ss_format(c->all->pool,
+                          "warning: the data contradict the datasheet: large messages run as if "
+                          "the links had %.0f%% of their rate; check %s",
+                          100 * share,
+                          is_network ? "platform.nic_bandwidth and nics_per_node"
+                                     : "platform.intra_bandwidth and intra"));
+}
+
+/* A measurement that is far off when most are near takes no part in the second fit. */
+static int64_t drop_wild(const calibrator *c, double *weights, const double *logs)
+{
+    ss_pool *pool = c->all->pool;
+    double limit = fmax(log(2.5), 6 * log1p(summarise(pool, logs, c->list.count).median));
+    int64_t dropped = 0;
+    for (int64_t i = 0; i < c->list.count; i++) {
+        if (fabs(logs[i]) <= limit)
+            continue;
+        weights[i] = 0;
+        if (++dropped <= MOST_NAMED)
+            SS_PUSH(pool, c->all->remarks,
+                    ss_format(pool, "%s: left out, at %.3g times what the others suggest",
+                              c->list.items[i]->place, exp(-logs[i])));
+    }
+    if (dropped > MOST_NAMED)
+        SS_PUSH(pool, c->all->remarks,
+                ss_format(pool, "and %" PRId64 " more like those", dropped - MOST_NAMED));
+    return dropped;
+}
+
+static ss_fit set_up(calibrator *c, unsigned kinds)
+{
+    ss_pool *pool = c->all->pool;
+    ss_fit fit = {.rows = c->list.count,
+                  .weights = SS_NEW(pool, double, c->list.count),
+                  .softness = SOFTNESS,
+                  .prior_weight = PRIOR_WEIGHT,
+                  .rounds = kinds == COLLECTIVES ? 30 : 5,
+                  .residuals = residuals,
+                  .context = c};
+    for (int64_t i = 0; i < fit.rows; i++)
+        fit.weights[i] = 1;
+    for (int i = 0; i < SS_COUNT(knobs); i++) {
+        double *value =
+            &cJSON_GetObjectItemCaseSensitive(c->calibration, knobs[i].name)->valuedouble;
+        if ((knobs[i].fitted_to & kinds) != 0)
+            SS_PUSH(pool, fit.parameters, (ss_parameter){value, *value, knobs[i].sigma});
+    }
+    return fit;
+}
+
+/* Four digits are plenty, and must stay within what the key accepts. */
+static void round_parameters(const ss_fit *fit)
+{
+    for (int64_t i = 0; i < fit->parameters.count; i++) {
+        double *value = fit->parameters.items[i].value;
+        *value = fmin(1e3, fmax(1e-3, round(*value * 1e4) / 1e4));
+    }
+}
+
+static int fit_kind(calibrator *c, unsigned kinds, ss_error *err)
+{
+    ss_pool *pool = c->all->pool;
+    ss_fit fit = set_up(c, kinds);
+    double *logs = SS_NEW(pool, double, fit.rows);
+    SS_TRY(residuals(logs, false, c, err));
+    ss_error_summary before = summarise(pool, logs, fit.rows);
+    for (int is_network = 0; kinds == COLLECTIVES && is_network < 2; is_network++)
+        check_datasheet(c, logs, is_network);
+    SS_TRY(ss_fit_solve(&fit, pool, err));
+    SS_TRY(residuals(logs, false, c, err));
+    if (drop_wild(c, fit.weights, logs) > 0)
+        SS_TRY(ss_fit_solve(&fit, pool, err));
+    round_parameters(&fit);
+    SS_TRY(residuals(logs, false, c, err));
+    ss_error_summary after = summarise(pool, logs, fit.rows);
+    SS_PUSH(pool, c->all->remarks,
+            ss_format(pool,
+                      "%" PRId64
+                      " %s: median error %.1f%% before, %.1f%% after; 90th percentile %.1f%% "
+                      "before, %.1f%% after",
+                      fit.rows, kinds == COLLECTIVES ? "collectives" : "training steps",
+                      100 * before.median, 100 * after.median, 100 * before.p90, 100 * after.p90));
+    return SS_OK;
+}
+
+static ss_observation_list timed(const ss_observations *all, bool collectives)
+{
+    ss_observation_list list = {0};
+    for (ss_observation *item = all->items.items; item < all->items.items + all->items.count;
+         item++)
+        if (!isnan(item->measured.time_s) &&
+            (item->scenario->workload == SS_COLLECTIVE) == collectives &&
+            (!collectives || item->prepared->cluster->ranks > 1))
+            SS_PUSH(all->pool, list, item);
+    return list;
+}
+
+static bool is_same_kind_of_machine(const ss_machine *a, const ss_machine *b)
+{
+    return ss_equal(a->gpu.generation, b->gpu.generation) && a->intra == b->intra &&
+           a->intra_bytes_per_s == b->intra_bytes_per_s &&
+           (a->nic_bytes_per_s == 0 || b->nic_bytes_per_s == 0 ||
+            (a->nic_bytes_per_s == b->nic_bytes_per_s && ss_equal(a->fabric, b->fabric)));
+}
+
+/* The measurement on most nodes, and then on the fullest ones, has the most complete description.
+ */
+static int choose_machine(const ss_plan **out, const ss_observations *all, ss_error *err)
+{
+    const ss_observation *chosen = all->items.items, *end = chosen + all->items.count;
+    for (const ss_observation *item = chosen; item < end; item++) {
+        const ss_cluster *a = item->prepared->cluster, *b = chosen->prepared->cluster;
+        if (a->machine.gpus_per_node > b->machine.gpus_per_node ||
+            (a->machine.gpus_per_node == b->machine.gpus_per_node && a->nodes > b->nodes))
+            chosen = item;
+    }
+    for (const ss_observation *item = all->items.items; item < end; item++)
+        if (!is_same_kind_of_machine(&item->prepared->cluster->machine,
+                                     &chosen->prepared->cluster->machine))
+            return ss_invalid(
+                err,
+                "%s and %s describe different machines; calibrate one at a time, or give "
+                "--platform",
+                chosen->place, item->place);
+    *out = chosen->prepared;
+    return SS_OK;
+}
+
+int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error *err)
+{
+    ss_observation_list collectives = timed(all, true), steps = timed(all, false);
+    if (collectives.count + steps.count == 0)
+        return ss_invalid(
+            err, "there is no measured time to fit; expected collectives on two or more GPUs, "
+                 "or training steps");
+    const ss_plan *machine;
+    SS_TRY(choose_machine(&machine, all, err));
+    ss_derive(machine->scenario, SS_KEY_PLATFORM_VERSION, 1);
+    cJSON *description = ss_scenario_to_json(machine->scenario, "platform");
+    cJSON_DeleteItemFromObjectCaseSensitive(description, "calibration");
+    calibrator c = {all, collectives, cJSON_AddObjectToObject(description, "calibration"), workers};
+    ss_json_add_int(c.calibration, "version", 1);
+    for (int i = 0; i < SS_COUNT(knobs); i++)
+        cJSON_AddNumberToObject(
+            c.calibration, knobs[i].name,
+            ss_json_real(ss_value(machine->scenario, SS_KEY_CALIBRATION), knobs[i].name, 1));
+    if (collectives.count > 0)
+        SS_TRY(fit_kind(&c, COLLECTIVES, err));
+    c.list = steps;
+    if (steps.count > 0)
+        SS_TRY(fit_kind(&c, collectives.count > 0 ? STEPS : STEPS | STEPS_ALONE, err));
+    /* cJSON prints a number from its integer copy whenever the two agree. */
+    for (cJSON *knob = c.calibration->child; knob != NULL; knob = knob->next)
+        cJSON_SetNumberHelper(knob, knob->valuedouble);
+    *out = description;
+    return SS_OK;
+}

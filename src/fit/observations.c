@@ -1,0 +1,126 @@
+#include "fit/observations.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observation item,
+                        ss_error *err)
+{
+    SS_TRY(ss_scenario_resolve(scenario, err));
+    if (scenario->platform_source != NULL && scenario->platform_source->xml != NULL)
+        return ss_invalid(err, "%s is SimGrid XML; calibrating needs a machine description",
+                          scenario->platform_source->label);
+    if (scenario->workload == SS_RESHARD || ss_is(scenario, SS_KEY_COMM_MODEL, "ideal"))
+        return ss_invalid(
+            err, "only collectives and training steps under comm.model nccl can be fitted");
+    if (scenario->workload == SS_COLLECTIVE) {
+        SS_TRY(ss_require(scenario, SS_KEY_OP, err));
+        SS_TRY(ss_require(scenario, SS_KEY_BYTES, err));
+    }
+    ss_scenario *copy = SS_NEW(all->pool, ss_scenario, 1);
+    ss_scenario_fork(copy, all->pool, scenario);
+    item.scenario = scenario;
+    item.prepared = SS_NEW(all->pool, ss_plan, 1);
+    SS_TRY(ss_point_prepare(item.prepared, copy, SS_NO_BOOST, err));
+    SS_PUSH(all->pool, all->items, item);
+    return SS_OK;
+}
+
+static int64_t column_named(const ss_study *study, const char *name)
+{
+    for (int64_t column = 0; column < study->column_names.count; column++)
+        if (ss_equal(study->column_names.items[column], name))
+            return column;
+    return -1;
+}
+
+static const char *cell_named(const ss_study *study, int64_t row, const char *name)
+{
+    int64_t column = column_named(study, name);
+    return column < 0 ? "" : ss_sheet_cell(&study->points, row, column);
+}
+
+static int read_figure(double *out, const ss_study *study, int64_t row, ss_column column,
+                       ss_error *err)
+{
+    static const char *const absent[] = {"", "n/a", "na", "nan", "-", "oom", "null", NULL};
+    const char *name = ss_format(study->pool, "measured.%s", ss_columns[column].name), *text;
+    *out = NAN;
+    if (ss_find_word(absent, cell_named(study, row, name)) >= 0)
+        return SS_OK;
+    SS_TRY_IN(
+        ss_sheet_value(&text, study->pool, &study->points, row, column_named(study, name), err),
+        err, "%s", name);
+    if (!ss_parse_quantity(out, text, ss_columns[column].unit) || !(*out > 0))
+        return ss_invalid(err, "%s: \"%.40s\" is not valid; expected a number above 0", name, text);
+    return SS_OK;
+}
+
+static int add_row(ss_observations *all, const ss_study *study, int64_t row, const char *place,
+                   ss_error *err)
+{
+    const char *status = cell_named(study, row, "measured.status"),
+               *system = cell_named(study, row, "note.system");
+    ss_observation item = {.place = place,
+                           .system =
+                               system[0] != '\0' ? system : cell_named(study, row, "note.family"),
+                           .contest = cell_named(study, row, "note.group"),
+                           .measured.fullness = ss_equal(status, "oom")  ? INFINITY
+                                                : ss_equal(status, "ok") ? 0
+                                                                         : NAN};
+    SS_TRY(read_figure(&item.measured.time_s, study, row, SS_COLUMN_TIME, err));
+    SS_TRY(read_figure(&item.measured.live_bytes, study, row, SS_COLUMN_PEAK_HBM, err));
+    SS_TRY(read_figure(&item.measured.reserved_bytes, study, row, SS_COLUMN_RESERVED_HBM, err));
+    ss_scenario *scenario = SS_NEW(all->pool, ss_scenario, 1);
+    SS_TRY(ss_study_point_keys(scenario, all->pool, study, row, err));
+    for (ss_key key = 0; all->platform != NULL && key < SS_KEY_COUNT; key++)
+        if (ss_key_is_in(key, "platform") && scenario->slots[key].origin.layer == SS_LAYER_POINT)
+            scenario->slots[key] = (ss_slot){0};
+    return ss_observations_add(all, scenario, item, err);
+}
+
+static int add_points(ss_observations *all, const char *path, const char *text, ss_error *err)
+{
+    ss_study *study = SS_NEW(all->pool, ss_study, 1);
+    ss_study_input input = {.points = path, .points_text = text};
+    if (all->platform != NULL)
+        SS_PUSH(all->pool, input.sets, ss_format(all->pool, "platform=%s", all->platform));
+    for (int64_t i = 0; i < all->sets.count; i++)
+        SS_PUSH(all->pool, input.sets, all->sets.items[i]);
+    SS_TRY(ss_study_load(study, all->pool, &input, err));
+    if (column_named(study, "measured.time_s") < 0)
+        return ss_invalid(err, "%s: expected a column measured.time_s, or the output of nccl-tests",
+                          study->points_label);
+    for (int64_t row = 0; row < study->count; row++) {
+        const char *place = ss_format(all->pool, "%s: line %" PRId64, study->points_label,
+                                      study->points.lines.items[row]);
+        SS_TRY_IN(add_row(all, study, row, place, err), err, "%s", place);
+    }
+    return SS_OK;
+}
+
+static bool mentions_measurements(ss_pool *pool, const char *text)
+{
+    return strstr(ss_sheet_plain_name(pool, ss_copy_text(pool, text, strnlen(text, 1 << 16))),
+                  "measured.") != NULL;
+}
+
+int ss_observations_read(ss_observations *all, const char *path, ss_error *err)
+{
+    char *text;
+    SS_TRY(ss_read_text(&text, all->pool, path, err));
+    bool is_points = mentions_measurements(all->pool, text);
+    if (!is_points && !ss_is_nccl_log(text))
+        return ss_invalid(err,
+                          "%s: expected the output of nccl-tests, or a points file with a column "
+                          "measured.time_s",
+                          ss_file_label(path));
+    if (is_points)
+        return add_points(all, path, text, err);
+    SS_TRY_IN(ss_observations_add_log(all, ss_file_label(path), text, err), err, "%s",
+              ss_file_label(path));
+    return SS_OK;
+}

@@ -1,0 +1,57 @@
+/* Measurements, each with the scenario that should predict it. */
+#ifndef SS_FIT_OBSERVATIONS_H
+#define SS_FIT_OBSERVATIONS_H
+
+#include "fit/nccl_log.h"
+#include "scenario/study.h"
+#include "sweep/point.h"
+
+/* NAN where there is no figure. */
+typedef struct {
+    double time_s, live_bytes, reserved_bytes;
+    double fullness; /* above 1 if it does not fit; a measurement knows only which side */
+} ss_figures;
+
+typedef struct {
+    const char *place;            /* for messages */
+    const char *system, *contest; /* note.system or note.family, and note.group; or "" */
+    ss_scenario *scenario;        /* resolved, and otherwise untouched */
+    ss_plan *prepared;
+    ss_figures measured, predicted;
+
+    /* The last prediction that was no trial, which holds as long as the constants stay the same. */
+    ss_constants known_constants;
+    ss_figures known;
+} ss_observation;
+
+typedef struct {
+    ss_pool *pool;
+    const char *platform; /* replaces the rows' own, or NULL */
+    ss_texts sets;        /* KEY=VALUE, for every scenario */
+    const char *op;       /* for logs that name none, or NULL */
+    SS_VECTOR(ss_observation) items;
+    ss_texts remarks;
+} ss_observations;
+
+/* Adds a points file or an nccl-tests log, telling them apart by their contents. */
+int ss_observations_read(ss_observations *all, const char *path, ss_error *err);
+
+/* Resolves the scenario's keys and adds it. */
+int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observation item,
+                        ss_error *err);
+int ss_observations_add_log(ss_observations *all, const char *label, const char *text,
+                            ss_error *err);
+
+typedef SS_VECTOR(ss_observation *) ss_observation_list;
+
+typedef struct {
+    const cJSON *calibration; /* in place of each scenario's own, or NULL */
+    bool is_trial;
+    bool needs_time; /* memory alone needs no simulation */
+    int workers;
+} ss_prediction_options;
+
+/* Sets `predicted`, by the present values of the constants. */
+int ss_predict(const ss_observation_list *list, ss_prediction_options options, ss_error *err);
+
+#endif

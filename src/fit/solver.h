@@ -1,0 +1,39 @@
+/* Fits positive parameters so that predictions meet measurements, without heeding wild ones. */
+#ifndef SS_FIT_SOLVER_H
+#define SS_FIT_SOLVER_H
+
+#include "base/pool.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    double *value;       /* what the predictions read; the fit starts from it and changes it */
+    double prior, sigma; /* a log-normal prior */
+} ss_parameter;
+
+/*
+ * The loss is the sum of weight x sqrt(softness^2 + residual^2), which is nearly the absolute
+ * error, plus prior_weight x (ln(value / prior) / sigma)^2 for each parameter.
+ */
+typedef struct {
+    SS_VECTOR(ss_parameter) parameters;
+    int64_t rows;
+    double *weights;
+    double softness, prior_weight;
+    int rounds; /* at most; each takes a prediction per parameter */
+
+    /* Gives ln(predicted / measured) per row. A trial changes one parameter from the last call that
+     * was none. */
+    int (*residuals)(double *out, bool is_trial, void *context, ss_error *err);
+    void *context;
+
+    /* Left by the last round, a row of slopes for each parameter; set for ss_fit_along_slopes. */
+    double *slopes;
+} ss_fit;
+
+int ss_fit_solve(ss_fit *fit, ss_pool *pool, ss_error *err);
+
+/* One round on the slopes that the last solve left, for when predictions are dear. */
+int ss_fit_along_slopes(ss_fit *fit, ss_pool *pool, ss_error *err);
+
+#endif
