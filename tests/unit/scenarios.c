@@ -1,0 +1,147 @@
+#include "scenarios.h"
+
+#include "base/child.h"
+#include "report/plan_view.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *with_double_quotes(const char *text)
+{
+    char *copy = TEXT("%s", text);
+    for (char *quote = copy; (quote = strchr(quote, '\'')) != NULL;)
+        *quote = '"';
+    return copy;
+}
+
+const cJSON *json_of(const char *text)
+{
+    cJSON *json;
+    REQUIRE_OK(ss_json_parse(&json, pool, with_double_quotes(text), &error));
+    return json;
+}
+
+ss_scenario *scenario_of(const char *members)
+{
+    const char *text = with_double_quotes(TEXT("{%s}", members));
+    in_case("%s", text);
+    ss_scenario *scenario = SS_NEW(pool, ss_scenario, 1);
+    ss_scenario_init(scenario, pool, ss_catalog_new(pool));
+    /* As on the command line, a path refines what a whole section gives. */
+    SS_JSON_EACH (member, json_of(text)) {
+        ss_origin origin = {strchr(member->string, '.') != NULL ? SS_LAYER_OPTION : SS_LAYER_FILE,
+                            ""};
+        REQUIRE_OK(ss_scenario_set(scenario, member->string, member, origin, &error));
+    }
+    REQUIRE_OK(ss_scenario_resolve(scenario, &error));
+    return scenario;
+}
+
+const ss_plan *plan_of(const char *members)
+{
+    ss_plan *plan = SS_NEW(pool, ss_plan, 1);
+    REQUIRE_OK(ss_point_plan(plan, scenario_of(members), SS_PLAIN_RUN, &error));
+    return plan;
+}
+
+const cJSON *rank_json(const ss_plan *plan, int64_t rank)
+{
+    ss_buffer text = ss_buffer_new(pool);
+    cJSON *json;
+    REQUIRE_OK(ss_append_rank_json(&text, plan, rank, &error));
+    REQUIRE_OK(ss_json_parse(&json, pool, text.bytes, &error));
+    return json;
+}
+
+typedef struct {
+    ss_scenario *scenario; /* or else a plan */
+    const ss_plan *plan;
+    ss_point_options options;
+} request;
+
+static int answer_request(ss_buffer *answer, const void *context, int64_t index, ss_error *err)
+{
+    (void)index;
+    const request *asked = context;
+    ss_outcome outcome;
+    if (asked->plan != NULL) {
+        ss_outcome_from_plan(&outcome, asked->plan);
+        SS_TRY(ss_outcome_simulate(&outcome, asked->options.sim, err));
+    } else {
+        SS_TRY(ss_point_run(&outcome, asked->scenario, asked->options, err));
+    }
+    size_t rank_bytes = (size_t)outcome.plan->layout.ranks * sizeof(double);
+    ss_append_bytes(answer, outcome.values, sizeof outcome.values);
+    ss_append_bytes(answer, outcome.ranks.compute_s, rank_bytes);
+    ss_append_bytes(answer, outcome.ranks.exposed_s, rank_bytes);
+    for (int column = 0; column < SS_COLUMN_COUNT; column++) {
+        const char *text = outcome.texts[column] != NULL ? outcome.texts[column] : "";
+        ss_append_bytes(answer, text, strlen(text) + 1);
+    }
+    return SS_OK;
+}
+
+static const double *take_reals(const char **bytes, int64_t count)
+{
+    double *reals = memcpy(SS_NEW(pool, double, count), *bytes, (size_t)count * sizeof(double));
+    *bytes += (size_t)count * sizeof(double);
+    return reals;
+}
+
+static results run_in_child(const request *asked)
+{
+    ss_buffer answer = ss_buffer_new(pool);
+    results out = {.status = ss_child_call(&answer, answer_request, asked, 0, &error)};
+    if (out.status != SS_OK) {
+        CELL(out, MESSAGE) = TEXT("%s", error.message);
+        return out;
+    }
+    const char *bytes = answer.bytes;
+    memcpy(out.values, take_reals(&bytes, SS_COLUMN_COUNT), sizeof out.values);
+    out.compute_s = take_reals(&bytes, (int64_t)VALUE(out, GPUS));
+    out.exposed_s = take_reals(&bytes, (int64_t)VALUE(out, GPUS));
+    for (int column = 0; column < SS_COLUMN_COUNT; column++, bytes += strlen(bytes) + 1)
+        out.texts[column] = bytes;
+    return out;
+}
+
+results try_to_simulate(const char *members, ss_sim_options options)
+{
+    return run_in_child(
+        &(request){.scenario = scenario_of(members), .options = {options, SS_NO_BOOST}});
+}
+
+results simulate(const char *members)
+{
+    results out = try_to_simulate(members, (ss_sim_options){0});
+    REQUIRE_OK(out.status);
+    return out;
+}
+
+results simulate_plan(const ss_plan *plan)
+{
+    return run_in_child(&(request){.plan = plan});
+}
+
+double time_of(const char *members)
+{
+    return VALUE(simulate(members), TIME);
+}
+
+static void remove_file(void *path)
+{
+    unlink(path);
+    free(path);
+}
+
+const char *temporary_file(const char *suffix, const char *text)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = TEXT("%s/simshard-test-XXXXXX%s", folder != NULL ? folder : "/tmp", suffix);
+    FILE *file = fdopen(mkstemps(path, (int)strlen(suffix)), "w");
+    REQUIRE_OK(file != NULL && fputs(text, file) != EOF && fclose(file) == 0
+                   ? SS_OK
+                   : ss_failed(&error, "cannot write %s", path));
+    return ss_pool_adopt(pool, strdup(path), remove_file);
+}
