@@ -162,6 +162,8 @@ libsimshard_a_SOURCES = \
 	src/sweep/bounds.h \
 	src/sweep/columns.c \
 	src/sweep/columns.h \
+	src/sweep/merge.c \
+	src/sweep/merge.h \
 	src/sweep/outcome_plan.c \
 	src/sweep/outcome_times.c \
 	src/sweep/point.c \

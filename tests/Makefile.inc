@@ -7,5 +7,6 @@ TESTS = $(check_PROGRAMS) $(cli_tests)
 EXTRA_DIST += tests/cli/lib.sh $(cli_tests)
 
 cli_tests =
+cli_tests += tests/cli/slurm.sh
 
 include tests/unit/Makefile.inc

@@ -1,0 +1,273 @@
+#include "sweep/merge.h"
+
+#include "base/checked.h"
+#include "base/csv.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "scenario/grid.h"
+#include "sweep/columns.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum { CHUNK_BYTES = 1 << 16, MOST_NAMED_SLICES = 32, UNKNOWN = 0 };
+
+typedef struct {
+    const char *label;
+    FILE *file;
+    int64_t k, n; /* as in --slice K/N, or UNKNOWN */
+    int64_t rows;
+} slice;
+
+struct ss_merge {
+    ss_pool *pool;
+    ss_csv_reader *reader;
+    SS_VECTOR(slice) slices; /* in the end, one for each K, in order */
+    ss_buffer header, line;
+    int64_t columns, status_place;
+    int64_t points, failed_rows;
+    int64_t next_point; /* to append; -1 is the header */
+};
+
+/* All slices are open at once, and a job array may have thousands. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/* A slice is read twice, so a pipe is copied first. */
+static int open_rereadable(FILE **out, ss_pool *pool, const char *path, ss_error *err)
+{
+    FILE *file = *out = ss_equal(path, "-") ? stdin : fopen(path, "rb");
+    if (file == NULL)
+        return ss_invalid(err, "cannot open: %s", strerror(errno));
+    if (file != stdin)
+        ss_close_with(pool, file);
+    if (ftell(file) == 0)
+        return SS_OK;
+    SS_TRY(ss_unnamed_file(out, pool, err));
+    char chunk[BUFSIZ];
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        fwrite(chunk, 1, length, *out);
+    if (ferror(file) || ferror(*out) || fseek(*out, 0, SEEK_SET) != 0)
+        return ss_failed(err, "cannot copy to a temporary file: %s", strerror(errno));
+    return SS_OK;
+}
+
+/* Reads digits and moves on; -1 if there are none, or they are beyond any sweep. */
+static int64_t read_count(const char **text)
+{
+    char *end;
+    if (!isdigit((unsigned char)**text))
+        return -1;
+    long long count = strtoll(*text, &end, 10);
+    *text = end;
+    return count <= SS_MAX_POINTS ? count : -1;
+}
+
+static void read_name(slice *s, const char *path)
+{
+    for (const char *rest = path; *rest != '\0';) {
+        int64_t k = read_count(&rest);
+        if (k < 1 || !ss_starts_with(rest, "-of-")) {
+            rest += *rest != '\0';
+            continue;
+        }
+        rest += strlen("-of-");
+        const char *end = rest;
+        int64_t n = read_count(&end);
+        if (k <= n && ss_equal(end, ".csv"))
+            *s = (slice){.label = s->label, .k = k, .n = n};
+    }
+}
+
+static int read_header(ss_merge *m, const slice *s, ss_error *err)
+{
+    const ss_csv_row *row = ss_csv_next_written(m->reader, s->file);
+    if (row == NULL && ferror(s->file))
+        return ss_invalid(err, "cannot read: %s", strerror(errno));
+    if (row == NULL)
+        return ss_invalid(err, "has no whole header; finish the slice with --resume");
+    ss_buffer_clear(&m->line);
+    ss_csv_append_row(&m->line, row->cells.items, row->cells.count);
+    if (m->header.length > 0)
+        return ss_equal(m->line.bytes, m->header.bytes)
+                   ? SS_OK
+                   : ss_invalid(err, "belongs to another sweep: its columns are not those of %s",
+                                m->slices.items[0].label);
+    for (int64_t place = 0; place < row->cells.count; place++)
+        if (ss_column_find(row->cells.items[place]) == SS_COLUMN_STATUS)
+            m->status_place = place;
+    if (ss_column_find(row->cells.items[0]) != SS_COLUMN_POINT || m->status_place == 0)
+        return ss_invalid(err, "is not a file that --csv wrote: expected the columns point and "
+                               "status");
+    ss_append(&m->header, m->line.bytes);
+    m->columns = row->cells.count;
+    return SS_OK;
+}
+
+/* The first row settles K and the second N, unless the name has. */
+static int take_row(ss_merge *m, slice *s, const ss_csv_row *row, ss_error *err)
+{
+    const char *rest = row->cells.items[0];
+    int64_t point = read_count(&rest);
+    if (row->cells.count != m->columns || point < 0 || *rest != '\0')
+        return ss_invalid(err, "is damaged: expected a point's number and %" PRId64 " more cells",
+                          m->columns - 1);
+    if (s->k == UNKNOWN)
+        s->k = point + 1;
+    else if (s->n == UNKNOWN && point + 1 - s->k >= s->k)
+        s->n = point + 1 - s->k;
+    if (point != s->k - 1 + s->rows * s->n || (s->rows > 0 && s->n == UNKNOWN))
+        return s->n == UNKNOWN
+                   ? ss_invalid(err, "no slice has point %" PRId64 " after its first, %" PRId64,
+                                point, s->k - 1)
+                   : ss_invalid(err,
+                                "has point %" PRId64 " where slice %" PRId64 "/%" PRId64
+                                " has point %" PRId64,
+                                point, s->k, s->n, s->k - 1 + s->rows * s->n);
+    s->rows++;
+    m->points = ss_max(m->points, point + 1);
+    m->failed_rows += ss_equal(row->cells.items[m->status_place], "failed");
+    return SS_OK;
+}
+
+/* Leaves the file at its first row. */
+static int scan_slice(ss_merge *m, slice *s, const char *path, ss_error *err)
+{
+    read_name(s, path);
+    SS_TRY(open_rereadable(&s->file, m->pool, path, err));
+    SS_TRY(read_header(m, s, err));
+    long start = ftell(s->file), end = start;
+    for (const ss_csv_row *row; (row = ss_csv_next_written(m->reader, s->file)) != NULL;) {
+        SS_TRY_IN(take_row(m, s, row, err), err, "row %" PRId64, s->rows + 1);
+        end = ftell(s->file);
+    }
+    bool is_torn = ftell(s->file) != end;
+    if (ferror(s->file) || fseek(s->file, start, SEEK_SET) != 0)
+        return ss_failed(err, "cannot read: %s", strerror(errno));
+    return is_torn ? ss_invalid(err, "its last row is torn; finish the slice with --resume")
+                   : SS_OK;
+}
+
+/* If no file tells, each has at most one point, and N is the least that could be. */
+static int settle_n(int64_t *n, const ss_merge *m, ss_error *err)
+{
+    const slice *teller = NULL;
+    int64_t highest_k = 0;
+    for (const slice *s = m->slices.items; s <= SS_LAST(m->slices); s++) {
+        teller = teller == NULL && s->n != UNKNOWN ? s : teller;
+        highest_k = ss_max(highest_k, s->k);
+    }
+    *n = teller != NULL ? teller->n : ss_max(highest_k, m->slices.count);
+    for (const slice *s = m->slices.items; teller != NULL && s <= SS_LAST(m->slices); s++)
+        if (s->k > *n || (s->n != UNKNOWN && s->n != *n))
+            return ss_invalid(err, "%s is not one of %" PRId64 " slices, as %s is", s->label, *n,
+                              teller->label);
+    return SS_OK;
+}
+
+static int by_k(const void *a, const void *b)
+{
+    const slice *x = a, *y = b;
+    return x->k != y->k ? SS_COMPARE(x->k, y->k) : strcmp(x->label, y->label);
+}
+
+/* Files with neither a row nor a telling name take the last free places, where slices are empty. */
+static int put_in_order(ss_merge *m, int64_t n, ss_error *err)
+{
+    SS_SORT(m->slices, by_k);
+    slice *empty = m->slices.items, *placed = SS_LAST(m->slices);
+    for (int64_t k = n; empty <= SS_LAST(m->slices) && empty->k == UNKNOWN; k--) {
+        while (placed > empty && placed->k > k)
+            placed--;
+        if (k == 0)
+            return ss_invalid(err, "%s has no rows, and all %" PRId64 " slices are here without it",
+                              empty->label, n);
+        if (placed->k != k)
+            empty++->k = k;
+    }
+    SS_SORT(m->slices, by_k);
+    for (const slice *s = m->slices.items + 1; s <= SS_LAST(m->slices); s++)
+        if (s->k == s[-1].k)
+            return ss_invalid(err, "slice %" PRId64 "/%" PRId64 " is given twice: %s and %s", s->k,
+                              n, s[-1].label, s->label);
+    return SS_OK;
+}
+
+static int refuse_missing(const ss_merge *m, int64_t n, ss_error *err)
+{
+    ss_buffer names = ss_buffer_new(m->pool);
+    int64_t missing = n - m->slices.count, named = 0;
+    for (int64_t k = 1, present = 0; named < ss_min(missing, MOST_NAMED_SLICES); k++) {
+        if (present < m->slices.count && m->slices.items[present].k == k)
+            present++;
+        else
+            ss_appendf(&names, "%s%" PRId64 "/%" PRId64, named++ > 0 ? ", " : "", k, n);
+    }
+    if (named < missing)
+        ss_appendf(&names, " and %" PRId64 " more", missing - named);
+    return ss_invalid(err, "missing slice%s %s", missing > 1 ? "s" : "", names.bytes);
+}
+
+static int check_complete(ss_merge *m, ss_error *err)
+{
+    int64_t n;
+    SS_TRY(settle_n(&n, m, err));
+    SS_TRY(put_in_order(m, n, err));
+    if (m->slices.count < n)
+        return refuse_missing(m, n, err);
+    for (const slice *s = m->slices.items; s <= SS_LAST(m->slices); s++) {
+        int64_t next_point = s->k - 1 + s->rows * n;
+        if (next_point < ss_max(m->points, 1))
+            return ss_invalid(err,
+                              "%s: slice %" PRId64 "/%" PRId64 " stops before point %" PRId64
+                              "; finish it with --resume",
+                              s->label, s->k, n, next_point);
+    }
+    return SS_OK;
+}
+
+int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error *err)
+{
+    ss_merge *m = *out = SS_NEW(pool, ss_merge, 1);
+    *m = (ss_merge){.pool = pool,
+                    .reader = ss_csv_reader_new(pool, ','),
+                    .header = ss_buffer_new(pool),
+                    .line = ss_buffer_new(pool),
+                    .next_point = -1};
+    allow_many_files();
+    for (int64_t i = 0; i < paths->count; i++) {
+        SS_PUSH(pool, m->slices, (slice){.label = ss_file_label(paths->items[i])});
+        slice *s = SS_LAST(m->slices);
+        SS_TRY_IN(scan_slice(m, s, paths->items[i], err), err, "%s", s->label);
+    }
+    return check_complete(m, err);
+}
+
+int ss_merge_read(ss_buffer *out, ss_merge *m, ss_error *err)
+{
+    if (m->next_point < 0) {
+        ss_append(out, m->header.bytes);
+        m->next_point = 0;
+    }
+    for (; m->next_point < m->points && out->length < CHUNK_BYTES; m->next_point++) {
+        const slice *s = &m->slices.items[m->next_point % m->slices.count];
+        const ss_csv_row *row = ss_csv_next_written(m->reader, s->file);
+        if (row == NULL)
+            return ss_failed(err, "%s changed while it was being read", s->label);
+        ss_csv_append_row(out, row->cells.items, row->cells.count);
+    }
+    return SS_OK;
+}
+
+int64_t ss_merge_failed_rows(const ss_merge *merge)
+{
+    return merge->failed_rows;
+}

@@ -1,0 +1,23 @@
+/* Joining the CSV files of a sweep's slices into the bytes of the single run. */
+#ifndef SS_SWEEP_MERGE_H
+#define SS_SWEEP_MERGE_H
+
+#include "base/buffer.h"
+
+typedef struct ss_merge ss_merge;
+
+/*
+ * Reads the files through, in any order, and refuses a set with a missing, repeated, torn,
+ * unfinished or foreign slice. N is the step between a file's points, or comes from a name that
+ * ends in K-of-N.csv. A slice does not say how long its sweep is, so the last points of a sweep
+ * are missed only if another slice goes further.
+ */
+int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error *err);
+
+/* Appends the next lines, the header first, and nothing once all are out. */
+int ss_merge_read(ss_buffer *out, ss_merge *merge, ss_error *err);
+
+/* Rows with the status `failed`. */
+int64_t ss_merge_failed_rows(const ss_merge *merge);
+
+#endif
