@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "platform/machine.h"
 #include "report/prose.h"
+#include "scenario/schema.h"
 #include "sweep/columns.h"
 
 static void append_entry(ss_buffer *out, const char *name, int width, const char *text)
@@ -51,15 +52,19 @@ static void list_keys(ss_buffer *out)
             ss_appendf(&text, "; default %s", key->default_json);
         append_entry(out, key->path, 35, text.bytes);
     }
-    append_entry(
-        out, "sweep", 35,
-        "{KEY: [values]}: the product of the lists, last key fastest; or a list of such grids");
+    append_entry(out, "sweep", 35, SS_SWEEP_HELP);
+}
+
+static void list_columns(ss_buffer *out)
+{
+    for (int column = 0; column < SS_COLUMN_COUNT; column++)
+        append_entry(out, ss_columns[column].name, 22, ss_columns[column].help);
 }
 
 int ss_command_list(const ss_arguments *args, ss_error *err)
 {
     static const char *const topics[] = {"scenarios", "platforms", "models", "gpus",
-                                         "keys",      "columns",   NULL};
+                                         "keys",      "columns",   "schema", NULL};
     const char *topic = args->operands.items[0];
     ss_buffer out = ss_buffer_new(args->pool);
     int index = ss_find_word(topics, topic);
@@ -75,7 +80,9 @@ int ss_command_list(const ss_arguments *args, ss_error *err)
         list_gpus(&out);
     else if (ss_equal(topics[index], "keys"))
         list_keys(&out);
-    for (int column = 0; ss_equal(topics[index], "columns") && column < SS_COLUMN_COUNT; column++)
-        append_entry(&out, ss_columns[column].name, 22, ss_columns[column].help);
+    else if (ss_equal(topics[index], "columns"))
+        list_columns(&out);
+    else
+        ss_json_append_pretty(&out, ss_scenario_schema(args->pool));
     return ss_print(&out, err);
 }

@@ -9,6 +9,10 @@
 #define SS_MAX_LAYERS 65536
 #define SS_MAX_LIST (1 << 20)
 
+/* `sweep` is not in the table, since its values are those of the other keys. */
+#define SS_SWEEP_HELP \
+    "{KEY: [values]}: the product of the lists, last key fastest; or a list of such grids"
+
 /* Each enum follows the order of its key's words. */
 typedef enum {
     SS_TRANSFORMER,

@@ -1,0 +1,11 @@
+/* The table of keys as a JSON Schema, for editors and validators. */
+#ifndef SS_SCENARIO_SCHEMA_H
+#define SS_SCENARIO_SCHEMA_H
+
+#include "base/json.h"
+
+/* Draft 7. It describes a clean file, and leaves out what the reader only tolerates, such as "8".
+ */
+const cJSON *ss_scenario_schema(ss_pool *pool);
+
+#endif
