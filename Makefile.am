@@ -7,8 +7,15 @@ LDADD = libsimshard.a $(SIMGRID_LIBS) $(CJSON_LIBS)
 bin_PROGRAMS = simshard
 noinst_LIBRARIES = libsimshard.a
 noinst_PROGRAMS =
-EXTRA_DIST = README.md
-CLEANFILES =
+EXTRA_DIST = README.md .ci/run .clang-format .clang-tidy .gitignore
+CLEANFILES = scenario.schema.json
+
+# The program has these compiled in; the copies are for users to start their own from.
+nobase_pkgdata_DATA = $(scenario_files) $(platform_files)
+pkgdata_DATA = scenario.schema.json
+
+scenario.schema.json: simshard$(EXEEXT)
+	$(AM_V_GEN)./simshard$(EXEEXT) list schema >$@.tmp && mv $@.tmp $@
 
 include src/Makefile.inc
 include tools/Makefile.inc

@@ -20,8 +20,9 @@ AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install the packa
 AC_SEARCH_LIBS([csv_init], [csv], [],
     [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
 AC_SEARCH_LIBS([log1p], [m])
+# Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.
 PKG_CHECK_MODULES([CUNIT], [cunit], [],
-    [AC_MSG_ERROR([CUnit is missing: install the package libcunit1-dev])])
+    [CUNIT_CFLAGS='$(error CUnit is missing: install the package libcunit1-dev and configure again)'])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion"

@@ -43,6 +43,8 @@ libsimshard_a_SOURCES = \
 	src/scenario/resolve.c \
 	src/scenario/scenario.c \
 	src/scenario/scenario.h \
+	src/scenario/schema.c \
+	src/scenario/schema.h \
 	src/scenario/study.c \
 	src/scenario/study.h \
 	src/scenario/type.c \
@@ -208,13 +210,13 @@ libsimshard_a_SOURCES = \
 	src/report/table.c \
 	src/report/verdict.c
 
-simshard_SOURCES = \
+simshard_SOURCES = src/cli/main.c $(command_sources)
+command_sources = \
 	src/cli/calibrate.c \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/imbalance.c \
 	src/cli/list.c \
-	src/cli/main.c \
 	src/cli/merge.c \
 	src/cli/options.c \
 	src/cli/options.h \
