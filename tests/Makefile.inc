@@ -3,10 +3,16 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = SIMSHARD_BUILD_DIR='$(abs_builddir)' SIMSHARD_SOURCE_DIR='$(abs_srcdir)'; \
 	export SIMSHARD_BUILD_DIR SIMSHARD_SOURCE_DIR;
 check_PROGRAMS =
-TESTS = $(check_PROGRAMS) $(cli_tests)
-EXTRA_DIST += tests/cli/lib.sh $(cli_tests)
+TESTS = $(check_PROGRAMS) $(cli_tests) $(slow_tests)
+EXTRA_DIST += tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
+
+# These start Chromium or Slurm, so CI runs them once and not again under sanitizers or distcheck.
+slow_tests =
+slow_tests += tests/cli/slurm.sh
 
 cli_tests =
-cli_tests += tests/cli/slurm.sh
+cli_tests += tests/cli/completion.sh
+cli_tests += tests/cli/manual.sh
+cli_tests += tests/cli/schema.sh
 
 include tests/unit/Makefile.inc

@@ -2,3 +2,12 @@ EXTRA_DIST += tools/embed
 EXTRA_DIST += tools/bench tools/slurm-sweep
 noinst_PROGRAMS += bench-helper
 bench_helper_SOURCES = tools/bench-helper.c
+EXTRA_DIST += tools/check tools/lint tools/quickstart tools/setup.sh tools/simshard-completion.bash
+
+# bash-completion looks a script up by the name of its command.
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completion/simshard
+CLEANFILES += completion/simshard
+
+completion/simshard: tools/simshard-completion.bash
+	$(AM_V_GEN)$(MKDIR_P) completion && cat $(srcdir)/tools/simshard-completion.bash >$@
