@@ -197,6 +197,7 @@ libsimshard_a_SOURCES = \
 	src/report/comparison.h \
 	src/report/explain.c \
 	src/report/explain.h \
+	src/report/footnotes.c \
 	src/report/gains.c \
 	src/report/plan_json.c \
 	src/report/plan_text.c \

@@ -7,6 +7,16 @@
 
 enum { SHARDS_SHOWN = 16, NAME_WIDTH = 24 };
 
+static void append_parameters(ss_buffer *out, double count)
+{
+    if (count >= 1e9)
+        ss_appendf(out, "; %.4g billion parameters", count / 1e9);
+    else if (count >= 1e6)
+        ss_appendf(out, "; %.4g million parameters", count / 1e6);
+    else
+        ss_appendf(out, "; %.0f parameters", count);
+}
+
 static void append_overview(ss_buffer *out, const ss_plan *plan, int64_t rank)
 {
     ss_appendf(out, "%" PRId64 " GPUs on %" PRId64 " node%s, as a mesh of", plan->layout.ranks,
@@ -15,7 +25,7 @@ static void append_overview(ss_buffer *out, const ss_plan *plan, int64_t rank)
         ss_appendf(out, "%s %s %" PRId64, axis > 0 ? " x" : "", plan->mesh_names[axis],
                    plan->mesh.extent[axis]);
     if (plan->parameters > 0)
-        ss_appendf(out, "; %s parameters", ss_human((double)plan->parameters, SS_PLAIN).text);
+        append_parameters(out, (double)plan->parameters);
     ss_append(out, "\n");
     SS_JSON_EACH (detail, plan->details)
         if (detail->child != NULL)

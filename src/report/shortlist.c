@@ -74,6 +74,31 @@ bool ss_shortlist_varies(const ss_shortlist *list, int64_t place)
     return false;
 }
 
+/* Keys that say what is to be done, as against how or on what. */
+static bool defines_job(const ss_row *row, const char *path)
+{
+    static const char *const paths[] = {"collective", "collective.op", "collective.bytes",
+                                        "reshard",    "reshard.shape", "reshard.from",
+                                        "reshard.to", "forward_only",  "model",
+                                        "model.base", "train.seq_len", NULL};
+    bool is_training = !isnan(ss_row_number(row, SS_COLUMN_GLOBAL_BATCH));
+    return ss_find_word(paths, path) >= 0 || (!is_training && ss_equal(path, "gpus"));
+}
+
+bool ss_shortlist_is_contest(const ss_shortlist *list)
+{
+    if (list->seen < 2)
+        return false;
+    const ss_row *best = ss_shortlist_best(list, "ok", NULL);
+    const ss_header *header = list->rows.items[0].row.header;
+    for (int64_t place = 0; place < header->names.count; place++)
+        if (header->headings.items[place].source == SS_FROM_COMPARING ||
+            (best != NULL && ss_shortlist_varies(list, place) &&
+             defines_job(best, header->names.items[place])))
+            return false;
+    return true;
+}
+
 const char *ss_short_name(const char *path)
 {
     static const char *const vague[] = {"name",   "model", "type", "base",
@@ -99,6 +124,8 @@ const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place)
         return cell;
     if (heading->source == SS_FROM_COMPARING)
         return ss_format(pool, "%+.1f%%", 100 * value);
+    if (ss_equal(row->header->names.items[place], ss_keys[SS_KEY_NIC_BANDWIDTH].path))
+        return ss_format(pool, "%.4g Gb/s", 8 * value / 1e9); /* as NICs are sold */
     if (heading->column == SS_COLUMN_MFU)
         return ss_format(pool, "%.1f%%", 100 * value);
     bool is_count = heading->source == SS_FROM_KEY || heading->column < SS_COLUMN_TIME;

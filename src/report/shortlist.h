@@ -26,10 +26,16 @@ const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, co
 /* Higher is better; 0 for a row without a result. */
 double ss_row_merit(const ss_row *row);
 
+/* Whether the rows do the same job in different ways, so that one can be called the best. */
+bool ss_shortlist_is_contest(const ss_shortlist *list);
+
 /* Appends a sentence on which row wins, and why. */
 void ss_append_verdict(ss_buffer *out, const ss_shortlist *list);
 
-/* Appends the table, the rows' messages and the verdict. */
+/* Appends the varied keys that are the same in all rows, and the rows' messages. */
+void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list);
+
+/* Appends the table, its footnotes and the verdict. */
 void ss_append_table(ss_buffer *out, const ss_shortlist *list);
 
 /* A cell as people read it, such as "37.6 ms". */

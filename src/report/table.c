@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { GAP = 2, WIDEST_KEY = 24, WIDEST_RESULT = 44, MOST_MESSAGES = 12, MOST_NAMED_POINTS = 8 };
+enum { GAP = 2, WIDEST_KEY = 24, WIDEST_RESULT = 44 };
 
 /* Columns give way in order of falling priority number, until the table fits. */
 enum { ESSENTIAL, KEY, USEFUL, EXTRA };
@@ -18,13 +18,27 @@ typedef struct {
     const char *title;
     int priority, width;
     bool is_text;
+    size_t folder_length; /* of the folder that all its cells name, which is left out */
 } table_column;
 
 typedef SS_VECTOR(table_column) table_columns;
 
-static const char *cell_text(ss_pool *pool, const ss_row *row, int64_t place)
+static size_t shared_folder_length(const ss_shortlist *list, int64_t place)
 {
-    const char *cell = ss_human_cell(pool, row, place);
+    const char *first = list->rows.items[0].row.cells[place];
+    size_t length =
+        list->rows.items[0].row.header->headings.items[place].is_varied ? strlen(first) : 0;
+    for (int64_t i = 0; i < list->rows.count; i++)
+        while (length > 0 && (first[length - 1] != '/' || first[length] == '\0' ||
+                              strncmp(first, list->rows.items[i].row.cells[place], length) != 0))
+            length--;
+    return length;
+}
+
+static const char *cell_text(ss_pool *pool, const ss_row *row, const table_column *column)
+{
+    int64_t place = column->place;
+    const char *cell = ss_human_cell(pool, row, place) + column->folder_length;
     if (place == row->header->place_of[SS_COLUMN_PATH] ||
         place == row->header->place_of[SS_COLUMN_VIA]) {
         ss_buffer steps = ss_buffer_new(pool);
@@ -44,13 +58,17 @@ static void add_column(table_columns *columns, ss_pool *pool, const ss_shortlist
                        int64_t place, const char *title, int priority)
 {
     const ss_heading *heading = &list->rows.items[0].row.header->headings.items[place];
-    table_column column = {place, ss_fit_text(pool, title, WIDEST_KEY), priority, 0,
+    table_column column = {place,
+                           ss_fit_text(pool, title, WIDEST_KEY),
+                           priority,
+                           0,
                            heading->source == SS_FROM_RESULT && heading->kind != SS_NUMBER_CELL &&
-                               !heading->is_varied};
+                               !heading->is_varied,
+                           shared_folder_length(list, place)};
     bool says_something = priority <= KEY;
     for (int64_t i = 0; i < list->rows.count; i++) {
         const ss_row *row = &list->rows.items[i].row;
-        const char *text = cell_text(pool, row, place);
+        const char *text = cell_text(pool, row, &column);
         column.width = (int)ss_max(column.width, ss_text_width(text));
         says_something |= text[0] != '\0' && !ss_equal(row->cells[place], "0");
     }
@@ -125,8 +143,9 @@ static table_columns choose_columns(ss_pool *pool, const ss_shortlist *list)
     table_columns columns = {0};
     add_column(&columns, pool, list, header->place_of[SS_COLUMN_POINT], "#", ESSENTIAL);
     for (int64_t place = 0; place < header->names.count; place++) {
-        bool names_lone_point =
-            list->seen == 1 && place > 0 && place <= header->place_of[SS_COLUMN_N_SHARDS];
+        bool names_lone_point = list->seen == 1 && place > 0 &&
+                                place <= header->place_of[SS_COLUMN_N_SHARDS] &&
+                                !header->headings.items[place].is_varied;
         if (names_lone_point || ss_shortlist_varies(list, place))
             add_column(&columns, pool, list, place, ss_short_name(header->names.items[place]), KEY);
     }
@@ -146,8 +165,7 @@ static void append_line(ss_buffer *out, const table_columns *columns, const ss_r
     ss_append(out, is_best ? "* " : "  ");
     for (const table_column *column = columns->items; column < columns->items + columns->count;
          column++) {
-        ss_append_padded(out,
-                         row == NULL ? column->title : cell_text(out->pool, row, column->place),
+        ss_append_padded(out, row == NULL ? column->title : cell_text(out->pool, row, column),
                          column->is_text ? -column->width : column->width);
         ss_appendf(out, "%*s", GAP, "");
     }
@@ -156,55 +174,12 @@ static void append_line(ss_buffer *out, const table_columns *columns, const ss_r
     ss_append(out, "\n");
 }
 
-static const char *message_at(const ss_shortlist *list, int64_t index)
-{
-    return ss_row_text(&list->rows.items[index].row, SS_COLUMN_MESSAGE);
-}
-
-/* Names the points that have this message, unless all have. */
-static void append_message(ss_buffer *out, const ss_shortlist *list, const char *message)
-{
-    ss_buffer points = ss_buffer_new(out->pool);
-    int64_t count = 0;
-    for (int64_t i = 0; i < list->rows.count; i++)
-        if (ss_equal(message_at(list, i), message) && ++count <= MOST_NAMED_POINTS)
-            ss_appendf(&points, "%s#%s", count > 1 ? " " : "",
-                       ss_row_text(&list->rows.items[i].row, SS_COLUMN_POINT));
-    if (count > MOST_NAMED_POINTS)
-        ss_appendf(&points, " and %" PRId64 " more", count - MOST_NAMED_POINTS);
-    ss_append_wrapped(
-        out,
-        ss_format(out->pool, "%s: %s", count == list->rows.count ? "Note" : points.bytes, message),
-        4);
-}
-
-static void append_messages(ss_buffer *out, const ss_shortlist *list)
-{
-    ss_texts seen = {0};
-    for (int64_t i = 0; i < list->rows.count; i++) {
-        const char *message = message_at(list, i);
-        if (message[0] == '\0' || ss_contains(&seen, message))
-            continue;
-        ss_append(out, seen.count == 0 ? "\n" : "");
-        SS_PUSH(out->pool, seen, message);
-        if (seen.count <= MOST_MESSAGES)
-            append_message(out, list, message);
-    }
-    if (seen.count > MOST_MESSAGES)
-        ss_appendf(out, "and %" PRId64 " more messages; --csv has them all\n",
-                   seen.count - MOST_MESSAGES);
-}
-
 void ss_append_table(ss_buffer *out, const ss_shortlist *list)
 {
     if (list->rows.count == 0)
         return;
     table_columns columns = choose_columns(out->pool, list);
-    /* Measured runs of different jobs are no contest. */
-    bool is_contest = list->seen > 1;
-    const ss_header *header = list->rows.items[0].row.header;
-    for (int64_t place = 0; place < header->names.count; place++)
-        is_contest &= header->headings.items[place].source != SS_FROM_COMPARING;
+    bool is_contest = ss_shortlist_is_contest(list);
     const ss_row *best = is_contest ? ss_shortlist_best(list, "ok", NULL) : NULL;
     if (list->is_cut_short)
         ss_appendf(out,
@@ -214,7 +189,7 @@ void ss_append_table(ss_buffer *out, const ss_shortlist *list)
     append_line(out, &columns, NULL, false);
     for (int64_t i = 0; i < list->rows.count; i++)
         append_line(out, &columns, &list->rows.items[i].row, &list->rows.items[i].row == best);
-    append_messages(out, list);
+    ss_append_footnotes(out, list);
     if (is_contest) {
         ss_buffer verdict = ss_buffer_new(out->pool);
         ss_append_verdict(&verdict, list);

@@ -39,14 +39,16 @@ static void append_reason(ss_buffer *out, const ss_row *best, const ss_row *next
     double scale =
         ss_row_number(best, SS_COLUMN_GLOBAL_BATCH) / ss_row_number(next, SS_COLUMN_GLOBAL_BATCH);
     scale = isnan(scale) ? 1 : scale;
+    double gap_s =
+        scale * ss_row_number(next, SS_COLUMN_TIME) - ss_row_number(best, SS_COLUMN_TIME);
     int reason = 0;
     double most_s = 0;
     for (int i = 0; i < SS_COUNT(parts); i++) {
         double extra_s =
             scale * ss_row_number(next, parts[i].column) - ss_row_number(best, parts[i].column);
-        /* The optimizer cuts across the other three, and says more if it explains nearly as much.
-         */
-        if (extra_s > (parts[i].column == SS_COLUMN_OPTIMIZER ? 0.8 : 1) * most_s) {
+        /* The optimizer cuts across the other three, and says more if it explains most. */
+        if (extra_s >
+            (parts[i].column == SS_COLUMN_OPTIMIZER ? 0.8 * fmin(most_s, gap_s) : most_s)) {
             most_s = extra_s;
             reason = i;
         }
@@ -60,7 +62,7 @@ static void append_comparison(ss_buffer *out, const ss_shortlist *list, const ss
 {
     const char *label = label_of(out->pool, list, next, best);
     double lead = ss_row_merit(best) / ss_row_merit(next);
-    if (!(lead > 1 + 1e-6)) {
+    if (!(lead > 1.0001)) {
         ss_appendf(out, " It ties with %s.", label);
         return;
     }
@@ -68,7 +70,7 @@ static void append_comparison(ss_buffer *out, const ss_shortlist *list, const ss
         ss_appendf(out, " It has nothing to do, unlike %s", label);
     else
         ss_appendf(out,
-                   lead < 1.001 ? " It is %.3f%% faster than the next, %s"
+                   lead < 1.001 ? " It is %.2f%% faster than the next, %s"
                    : lead < 2   ? " It is %.1f%% faster than the next, %s"
                                 : " It is %.3g times as fast as the next, %s",
                    lead < 2 ? 100 * (lead - 1) : lead, label);
@@ -79,8 +81,9 @@ void ss_append_verdict(ss_buffer *out, const ss_shortlist *list)
 {
     const ss_row *best = ss_shortlist_best(list, "ok", NULL);
     if (best == NULL) {
-        ss_append(out, ss_shortlist_best(list, "oom", NULL) != NULL ? "No point fits in memory."
-                                                                    : "No point has a result.");
+        ss_append(out, ss_shortlist_best(list, "oom", NULL) != NULL
+                           ? "No point fits in memory; `simshard search` tries other layouts."
+                           : "No point has a result.");
         return;
     }
     ss_appendf(out, "Best: %s, at %s.", label_of(out->pool, list, best, NULL),
