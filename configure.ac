@@ -24,6 +24,26 @@ AC_SEARCH_LIBS([log1p], [m])
 PKG_CHECK_MODULES([CUNIT], [cunit], [],
     [CUNIT_CFLAGS='$(error CUnit is missing: install the package libcunit1-dev and configure again)'])
 
+AC_ARG_WITH([chartjs],
+    [AS_HELP_STRING([--with-chartjs=PATH], [Chart.js 3 or 4, for the charts of --report])],
+    [], [with_chartjs=check])
+AC_MSG_CHECKING([for Chart.js])
+CHARTJS=
+AS_CASE([$with_chartjs],
+    [no], [],
+    [yes|check], [for file in chart.min.js chart.umd.js chart.umd.min.js; do
+        AS_IF([test -r /usr/share/javascript/chart.js/$file],
+            [CHARTJS=/usr/share/javascript/chart.js/$file])
+    done],
+    [AS_IF([test -f "$with_chartjs"], [CHARTJS=$with_chartjs],
+        [AC_MSG_ERROR([--with-chartjs: $with_chartjs is not a file])])])
+AC_MSG_RESULT([${CHARTJS:-no}])
+AS_CASE([$with_chartjs:$CHARTJS],
+    [yes:], [AC_MSG_ERROR([Chart.js is missing: install the package libjs-chart.js])],
+    [check:], [AC_MSG_WARN([reports will have no charts: install the package libjs-chart.js])])
+AC_SUBST([CHARTJS])
+AC_SUBST([CHARTJS_ENTRY], [${CHARTJS:+chart.js=$CHARTJS}])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_CFLAGS="-Wall -Wextra -Wconversion"
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

@@ -199,6 +199,12 @@ libsimshard_a_SOURCES = \
 	src/report/explain.h \
 	src/report/footnotes.c \
 	src/report/gains.c \
+	src/report/html.h \
+	src/report/html_elements.c \
+	src/report/html_page.c \
+	src/report/html_point.c \
+	src/report/html_rows.c \
+	src/report/html_sample.c \
 	src/report/plan_json.c \
 	src/report/plan_text.c \
 	src/report/plan_view.h \
@@ -209,11 +215,17 @@ libsimshard_a_SOURCES = \
 	src/report/shortlist.c \
 	src/report/shortlist.h \
 	src/report/table.c \
+	src/report/timeline.c \
+	src/report/timeline.h \
+	src/report/trace.c \
+	src/report/trace.h \
 	src/report/verdict.c
 
 simshard_SOURCES = src/cli/main.c $(command_sources)
 command_sources = \
 	src/cli/calibrate.c \
+	src/cli/closeup.c \
+	src/cli/closeup.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/imbalance.c \
@@ -271,11 +283,19 @@ data_files = \
 	src/data/models/llama3-8b.json \
 	src/data/models/scaffold.json
 
+page_files = \
+	src/report/page/charts.js \
+	src/report/page/page.css \
+	src/report/page/point.js \
+	src/report/page/sweep.js \
+	src/report/page/tables.js
+
 # Rules for the files that are compiled in, so that their names work from any directory.
-shipped_files = $(scenario_files) $(platform_files) $(data_files)
+shipped_files = $(scenario_files) $(platform_files) $(data_files) $(page_files)
 nodist_libsimshard_a_SOURCES = shipped_files.c
 EXTRA_DIST += $(shipped_files)
 CLEANFILES += shipped_files.c
 
-shipped_files.c: tools/embed $(shipped_files) Makefile
-	$(AM_V_GEN)$(SHELL) $(srcdir)/tools/embed $(srcdir) $(shipped_files) >$@.tmp && mv $@.tmp $@
+shipped_files.c: tools/embed $(shipped_files) $(CHARTJS) Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/tools/embed $(srcdir) $(shipped_files) $(CHARTJS_ENTRY) \
+		>$@.tmp && mv $@.tmp $@

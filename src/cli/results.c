@@ -2,6 +2,7 @@
 
 #include "base/csv.h"
 #include "base/file.h"
+#include "cli/commands.h"
 #include "report/records.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@ ss_results ss_results_new(const ss_arguments *args, const ss_header *header)
                         .header = header,
                         .text = ss_buffer_new(args->pool),
                         .explanation = ss_buffer_new(args->pool),
+                        .point_section = ss_buffer_new(args->pool),
                         .shortlist = ss_shortlist_new(args->pool),
                         .comparison = ss_comparison_new(args->pool, header)};
 }
@@ -36,6 +38,8 @@ static int write_row(ss_results *r, const ss_row *row, const char *ranks, ss_err
                      ss_row_text(row, SS_COLUMN_MESSAGE));
     ss_shortlist_add(r->shortlist, row);
     ss_comparison_add(&r->comparison, row);
+    if (ss_has_option(r->args, SS_OPTION_REPORT))
+        ss_row_sample_add(&r->sample, row);
     return SS_OK;
 }
 
@@ -95,6 +99,30 @@ int ss_results_take(void *context, const ss_row *row, const char *const *attachm
     return write_row(r, row, attachments[SS_RANKS_ATTACHMENT], err);
 }
 
+/* Only what decides the results, so that the page is the same for any -j or name of a file. */
+static const char *describe_inputs(const ss_arguments *args)
+{
+    static const ss_option inputs[] = {SS_OPTION_POINTS, SS_OPTION_SET, SS_OPTION_SWEEP,
+                                       SS_OPTION_SLICE};
+    ss_buffer text = ss_buffer_new(args->pool);
+    ss_append(&text, args->command == ss_command_search ? "simshard search" : "simshard");
+    for (int64_t i = 0; i < args->operands.count; i++)
+        ss_appendf(&text, " %s", args->operands.items[i]);
+    for (int option = 0; option < SS_COUNT(inputs); option++)
+        for (int64_t i = 0; i < args->values[inputs[option]].count; i++)
+            ss_appendf(&text, " %s %s", ss_option_name(inputs[option]),
+                       args->values[inputs[option]].items[i]);
+    return ss_valid_utf8(args->pool, text.bytes);
+}
+
+static int write_report(ss_results *r, ss_error *err)
+{
+    ss_row_sample_complete(&r->sample, r->shortlist);
+    ss_append_html(&r->text, &(ss_report){describe_inputs(r->args), r->header, r->shortlist,
+                                          &r->sample, r->point_section.bytes});
+    return ss_write_file(ss_option_text(r->args, SS_OPTION_REPORT), &r->text, err);
+}
+
 int ss_results_finish(ss_results *r, ss_error *err)
 {
     ss_progress_end(&r->progress);
@@ -106,6 +134,8 @@ int ss_results_finish(ss_results *r, ss_error *err)
     SS_TRY(ss_output_write(&r->json, &r->text, err));
     SS_TRY(ss_output_close(&r->csv, err));
     SS_TRY(ss_output_close(&r->ranks, err));
+    if (ss_has_option(r->args, SS_OPTION_REPORT))
+        SS_TRY(write_report(r, err));
     if (!ss_replaces_table(r->args)) {
         ss_append_table(&r->text, r->shortlist);
         ss_append(&r->text, r->explanation.bytes);

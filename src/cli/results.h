@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "report/comparison.h"
-#include "report/shortlist.h"
+#include "report/html.h"
 #include "sweep/resume.h"
 
 #include <stdio.h>
@@ -25,6 +25,8 @@ typedef struct {
     ss_buffer text, explanation;
     ss_shortlist *shortlist;
     ss_comparison comparison;
+    ss_row_sample sample;    /* for the report; the caller knows how many rows to expect */
+    ss_buffer point_section; /* of the report */
     int64_t failed_rows;
     ss_error first_failure;
 } ss_results;
@@ -36,7 +38,7 @@ int ss_results_open(ss_results *results, ss_error *err);
 
 ss_row_sink ss_results_take;
 
-/* Ends the files and prints the table. Fails if no point was possible. */
+/* Ends the files, writes the report and prints the table. Fails if no point was possible. */
 int ss_results_finish(ss_results *results, ss_error *err);
 
 #endif

@@ -25,6 +25,7 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
                       .sink_context = &results};
     sweep.options.sim.keeps_everything = ss_has_option(args, SS_OPTION_NO_FOLD);
     SS_TRY(ss_chosen_workers(&sweep.workers, args, err));
+    results.sample = ss_row_sample_new(args->pool, top);
     ss_search_summary summary;
     SS_TRY(ss_search(&summary, &sweep, top, err));
     if (results.is_open) {

@@ -1,5 +1,6 @@
 /* simshard [SCENARIO]: one point or a sweep. */
 #include "base/text.h"
+#include "cli/closeup.h"
 #include "cli/commands.h"
 #include "cli/results.h"
 #include "report/explain.h"
@@ -24,22 +25,21 @@ static bool has_csv_file(const ss_arguments *args)
            !ss_equal(ss_option_text(args, SS_OPTION_CSV), "-");
 }
 
-static int resume(ss_results *results, const ss_sweep *sweep, ss_error *err)
+static int find_kept_rows(ss_results *results, const ss_sweep *sweep, ss_error *err)
 {
     const char *csv = ss_option_text(results->args, SS_OPTION_CSV);
     const char *ranks = ss_option_text(results->args, SS_OPTION_RANKS);
     if (!has_csv_file(results->args) || (ranks != NULL && ss_equal(ranks, "-")))
         return ss_invalid(
             err, "--resume needs --csv with a file, and cannot go on with standard output");
-    SS_TRY(ss_resume_scan(&results->kept, sweep, csv, ranks, err));
-    return ss_resume_replay(sweep, &results->kept, csv, err);
+    return ss_resume_scan(&results->kept, sweep, csv, ranks, err);
 }
 
 static int run_sweep(ss_results *results, const ss_sweep *sweep, ss_error *err)
 {
     const ss_arguments *args = results->args;
     if (ss_has_option(args, SS_OPTION_RESUME))
-        SS_TRY(resume(results, sweep, err));
+        SS_TRY(ss_resume_replay(sweep, &results->kept, ss_option_text(args, SS_OPTION_CSV), err));
     /* A slice may well hold no possible point while others do. */
     if (ss_has_option(args, SS_OPTION_SLICE) && !results->is_open)
         SS_TRY(ss_results_open(results, err));
@@ -56,8 +56,10 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
 {
     ss_study study;
     ss_header header;
+    ss_closeup closeup;
     SS_TRY(ss_load_study(&study, args, err));
     SS_TRY(ss_check_outputs(args, err));
+    SS_TRY(ss_closeup_choose(&closeup, args, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, err));
     ss_results results = ss_results_new(args, &header);
     ss_sweep sweep = {.header = &header,
@@ -71,6 +73,10 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
         sweep.attach[SS_RANKS_ATTACHMENT] = ss_append_ranks;
     if (study.count == 1 && !ss_replaces_table(args))
         sweep.attach[SS_EXPLANATION_ATTACHMENT] = ss_append_explanation;
+    results.sample = ss_row_sample_new(args->pool, ss_sweep_length(&sweep));
+    if (ss_has_option(args, SS_OPTION_RESUME))
+        SS_TRY(find_kept_rows(&results, &sweep, err));
+    SS_TRY(ss_closeup_run(&results.point_section, &closeup, err));
     SS_TRY(run_sweep(&results, &sweep, err));
     if (results.explanation.length > 0)
         SS_TRY(ss_append_gains(&results.explanation, &results.shortlist->rows.items[0].row,

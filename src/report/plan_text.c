@@ -86,7 +86,7 @@ static void append_memory(ss_buffer *out, const ss_plan *plan, int64_t rank)
     }
 }
 
-static void append_group(ss_buffer *out, ss_group group)
+void ss_append_group(ss_buffer *out, ss_group group)
 {
     ss_appendf(out, "ranks %" PRId64 ", %" PRId64, group.first, ss_member(group, 1));
     if (group.count > 2)
@@ -113,7 +113,7 @@ static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *prog
     if (facts.peer >= 0)
         ss_appendf(out, "rank %" PRId64, facts.peer);
     else
-        append_group(out, facts.group);
+        ss_append_group(out, facts.group);
     ss_append(out, "\n");
     return SS_OK;
 }

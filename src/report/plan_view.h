@@ -13,6 +13,9 @@ double ss_rank_json_numbers(const ss_plan *plan, int64_t rank);
 
 int ss_append_plan_text(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_error *err);
 
+/* Such as "ranks 0, 8 .. 56". */
+void ss_append_group(ss_buffer *out, ss_group group);
+
 /* For both forms. The step shown is the ordinary one, if there is another that refreshes. */
 int ss_shown_parts(const ss_plan *plan);
 

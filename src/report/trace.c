@@ -1,0 +1,164 @@
+#include "report/trace.h"
+
+#include "base/checked.h"
+#include "report/plan_view.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+    ss_buffer *out;
+    const ss_timeline *timeline;
+    const ss_plan *plan;
+    const ss_track *track;
+    int64_t process; /* from 1, since viewers take 0 for the idle task */
+} track_writer;
+
+/* Whole nanoseconds, as Perfetto keeps them, so that no two events of a stream overlap. */
+static double microseconds(double time_s)
+{
+    return round(time_s * 1e9) / 1e3;
+}
+
+static void begin_record(const track_writer *w, const char *kind, int64_t thread)
+{
+    ss_appendf(w->out, ",\n{\"ph\":\"%s\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",", kind,
+               w->process, thread);
+}
+
+static int64_t thread_of(const track_writer *w, ss_stream stream)
+{
+    return w->process * SS_STREAM_COUNT + stream;
+}
+
+static void append_names(const track_writer *w)
+{
+    ss_pool *scratch = ss_pool_new();
+    begin_record(w, "M", 0);
+    ss_appendf(w->out,
+               "\"name\":\"process_name\",\"args\":{\"name\":\"%s\",\"rank\":%" PRId64
+               ",\"ranks\":%" PRId64 "}}",
+               ss_track_label(scratch, w->track), w->track->rank, w->track->ranks.count);
+    ss_pool_free(scratch);
+    for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++) {
+        bool is_used = false;
+        for (int part = 0; part < ss_shown_parts(w->plan); part++)
+            is_used |= ss_program_of(w->plan, part, w->track->rank)->uses_stream[stream];
+        if (!is_used)
+            continue;
+        begin_record(w, "M", thread_of(w, stream));
+        ss_appendf(w->out, "\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
+                   ss_stream_name(stream));
+    }
+}
+
+static void append_transfer(ss_buffer *out, const ss_event *event, const ss_op_facts *facts)
+{
+    ss_appendf(out, ",\"bytes\":%" PRId64, event->op->bytes);
+    if (facts->peer >= 0) {
+        ss_appendf(out, ",\"peer\":%" PRId64, facts->peer);
+    } else {
+        ss_appendf(out, ",\"group_size\":%" PRId64 ",\"group\":\"", facts->group.count);
+        ss_append_group(out, facts->group);
+        ss_append(out, "\"");
+    }
+    ss_appendf(out, ",\"algorithm\":\"%s\",\"protocol\":\"%s\"",
+               ss_algorithm_name(event->price->transfer.algorithm),
+               ss_protocol_name(event->price->transfer.protocol));
+}
+
+static int append_event(const track_writer *w, int part, const ss_event *event, ss_error *err)
+{
+    const ss_op *op = event->op;
+    const ss_program *program = ss_program_of(w->plan, part, w->track->rank);
+    ss_op_facts facts;
+    SS_TRY(ss_op_facts_of(&facts, w->plan, program, op, w->track->rank, err));
+    const char *activity = ss_activity_name(op->activity);
+    ss_pool *scratch = ss_pool_new();
+    begin_record(w, "X", thread_of(w, op->stream));
+    double start_us = microseconds(event->start_s);
+    ss_appendf(w->out, "\"ts\":%.3f,\"dur\":%.3f,\"cat\":\"%s\",\"name\":", start_us,
+               microseconds(event->end_s) - start_us, activity);
+    ss_json_append_text(w->out, op->kind == SS_KERNEL || strcmp(op->name, facts.name) == 0
+                                    ? op->name
+                                    : ss_format(scratch, "%s %s", facts.name, op->name));
+    ss_pool_free(scratch);
+    ss_appendf(w->out, ",\"args\":{\"phase\":\"%s\"", ss_phase_name(op->phase));
+    if (op->kind != SS_KERNEL)
+        append_transfer(w->out, event, &facts);
+    ss_append(w->out, "}}");
+    return SS_OK;
+}
+
+static void append_count(const track_writer *w, double time_s, int64_t bytes)
+{
+    begin_record(w, "C", 0);
+    ss_appendf(w->out, "\"ts\":%.3f,\"name\":\"memory\",\"args\":{\"bytes\":%" PRId64 "}}",
+               microseconds(time_s), bytes);
+}
+
+static int64_t peak_of(const ss_program *program)
+{
+    int64_t bytes = 0;
+    for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
+        bytes += program->peak_bytes[kind];
+    return bytes;
+}
+
+/* What an ending holds, such as the optimizer's state, is there all through the step. */
+static void append_memory(const track_writer *w)
+{
+    int64_t resident = 0, most = -1, last = -1;
+    for (int part = 1; part < w->plan->part_count; part++)
+        resident += peak_of(ss_program_of(w->plan, part, w->track->rank));
+    double end_s = 0;
+    for (int64_t i = 0; i < w->track->parts[0].count; i++) {
+        const ss_event *event = w->track->parts[0].items[i];
+        if (event->op->stream != SS_COMPUTE_STREAM)
+            continue;
+        if (event->op->live_bytes != last)
+            append_count(w, last < 0 ? 0 : event->start_s, resident + event->op->live_bytes);
+        last = event->op->live_bytes;
+        most = ss_max(most, last);
+        end_s = event->end_s;
+    }
+    /* A peak that no kernel has seen comes after the last one. */
+    int64_t peak = peak_of(ss_program_of(w->plan, 0, w->track->rank));
+    if (most < peak) {
+        last = peak;
+        append_count(w, end_s, resident + last);
+    }
+    append_count(w, w->timeline->end_s, resident + last);
+}
+
+void ss_append_trace_head(ss_buffer *out, const ss_timeline *timeline)
+{
+    const ss_plan *plan = timeline->outcome->plan;
+    ss_appendf(out,
+               "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"gpus\":%" PRId64
+               ",\"length_s\":%s},\"traceEvents\":[",
+               plan->layout.ranks, ss_exact(timeline->end_s).text);
+}
+
+int ss_append_trace_track(ss_buffer *out, const ss_timeline *timeline, int64_t index, ss_error *err)
+{
+    const ss_track *track = &timeline->tracks.items[index];
+    track_writer w = {out, timeline, timeline->outcome->plan, track, track->rank + 1};
+
+    ss_appendf(out,
+               "%s\n{\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":0,\"name\":\"process_sort_index\","
+               "\"args\":{\"sort_index\":%" PRId64 "}}",
+               index > 0 ? "," : "", w.process, track->rank);
+    append_names(&w);
+    for (int part = 0; part < ss_shown_parts(w.plan); part++)
+        for (int64_t i = 0; i < track->parts[part].count; i++)
+            SS_TRY(append_event(&w, part, track->parts[part].items[i], err));
+    if (w.plan->scenario->workload != SS_COLLECTIVE)
+        append_memory(&w);
+    return SS_OK;
+}
+
+void ss_append_trace_tail(ss_buffer *out)
+{
+    ss_append(out, "\n]}\n");
+}
