@@ -7,6 +7,9 @@ for program in munged slurmctld slurmd sbatch; do
     command -v "$program" >/dev/null || skip "$program is not installed"
 done
 [ "$(id -u)" = 0 ] || skip "Slurm's daemons need root"
+# Slurm listens at the address of the machine's name, which must be a loopback one.
+address=$(getent ahostsv4 "$(hostname)" | awk 'NR == 1 { print $1 }')
+[[ $address == 127.* ]] || skip "this machine's name does not resolve to a loopback address"
 # Inside someone's own job, these would steer the commands below.
 unset "${!SLURM_@}" "${!SBATCH_@}" "${!SQUEUE_@}" "${!SINFO_@}" "${!SCANCEL_@}"
 export SLURM_CONF=$work_dir/slurm.conf
@@ -35,7 +38,7 @@ write_configuration() {
     host=$(hostname -s)
     cat >"$SLURM_CONF" <<END
 ClusterName=test
-SlurmctldHost=$host(127.0.0.1)
+SlurmctldHost=$host($address)
 SlurmctldPort=$(free_port)
 SlurmdPort=$(free_port)
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
@@ -55,7 +58,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 MessageTimeout=30
-NodeName=node NodeHostname=$host NodeAddr=127.0.0.1 CPUs=4
+NodeName=node NodeHostname=$host NodeAddr=$address CPUs=4
 PartitionName=test Nodes=node Default=YES State=UP
 END
 }
