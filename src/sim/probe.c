@@ -9,6 +9,8 @@
 /* An H100's, for hosts that say nothing but their speed. */
 #define USUAL_BYTES_PER_FLOP (3350e9 / 989e12)
 #define UNLIMITED_BYTES 1e18
+/* SimGrid takes a bare 400 for bytes per second, and gives a Wi-Fi link the rate 1 or less. */
+#define LEAST_BYTES_PER_S 1e4
 
 typedef struct {
     ss_network network;
@@ -61,10 +63,13 @@ static int route(ss_network *self, ss_integers *links, int64_t from, int64_t to,
             return ss_invalid(err,
                               "%s: the route from host %.80s has a link that SimGrid does not list",
                               p->label, p->host_names.items[from]);
-        if (!(p->wires.items[link].bytes_per_s > 0) || !(p->wires.items[link].latency_s >= 0))
-            return ss_invalid(err,
-                              "%s: link %.80s needs a bandwidth above 0 and a latency of 0 or more",
-                              p->label, p->link_names.items[link]);
+        ss_wire found = p->wires.items[link];
+        if (!(found.bytes_per_s >= LEAST_BYTES_PER_S) || !(found.latency_s >= 0))
+            return ss_invalid(
+                err,
+                "%s: link %.80s needs one bandwidth of 10kBps or more, with its unit, "
+                "and a latency of 0 or more",
+                p->label, p->link_names.items[link]);
         SS_PUSH(self->pool, *links, link);
     }
     return SS_OK;
@@ -99,8 +104,11 @@ static int refuse_xml(const probe *p, ss_error *err)
     if (reason == NULL)
         return ss_invalid(err, "%s: SimGrid cannot load this platform", p->label);
     reason[strcspn(reason, "\n")] = '\0';
-    return ss_invalid(err, "%s: SimGrid cannot load this platform: %s%.300s", p->label, where,
-                      reason);
+    if (ss_starts_with(reason, "Uncaught exception") && strstr(reason, ": ") != NULL)
+        reason = strstr(reason, ": ") + 2;
+    const char *hint = ss_ends_with(reason, "number:") ? " each <link> needs a latency too" : "";
+    return ss_invalid(err, "%s: SimGrid cannot load this platform: %s%.300s%s", p->label, where,
+                      reason, hint);
 }
 
 static int start_server(const cJSON **inventory, probe *p, const ss_source *source, ss_error *err)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "platform/xml.h"
 
+#include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
 #include <simgrid/zone.h>
@@ -87,6 +88,7 @@ _Noreturn void ss_serve_platform(const ss_child *parent, const ss_engine_setup *
     server s = {.pool = ss_pool_new()};
     if (ss_engine_start(s.pool, setup, &err) != SS_OK)
         _exit(1);
+    simgrid_run(); /* with no actors; Floyd and Dijkstra zones work out their routes only now */
     const char *text = inventory(&s);
     int64_t length = (int64_t)strlen(text), ends[2];
     bool is_connected = ss_child_send(parent, &length, sizeof length) &&
