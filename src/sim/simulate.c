@@ -28,6 +28,17 @@ static double serial_s(double *events, const ss_folded *folded, const ss_rank_cl
     return sum_s;
 }
 
+static int check_classes(int64_t count, ss_sim_options options, ss_error *err)
+{
+    if (count > MOST_CLASSES)
+        return ss_invalid(err,
+                          "%" PRId64 " ranks would each need their own simulation, above the "
+                          "limit of %d%s",
+                          count, MOST_CLASSES,
+                          options.keeps_everything ? "; leave out --no-fold" : "");
+    return SS_OK;
+}
+
 static int start_engine(ss_flows *flows, const ss_sim_result *result, const ss_plan *plan,
                         ss_sim_options options, ss_error *err)
 {
@@ -35,12 +46,7 @@ static int start_engine(ss_flows *flows, const ss_sim_result *result, const ss_p
     double longest_s = 0, events = 0;
     for (int part = 0; part < plan->part_count; part++) {
         parts[part] = result->parts[part].folded;
-        if (parts[part].ranks.count > MOST_CLASSES)
-            return ss_invalid(err,
-                              "%" PRId64 " ranks would each need their own simulation, above the "
-                              "limit of %d%s",
-                              parts[part].ranks.count, MOST_CLASSES,
-                              options.keeps_everything ? "; leave out --no-fold" : "");
+        SS_TRY(check_classes(parts[part].ranks.count, options, err));
         for (int64_t class = 0; class < parts[part].ranks.count; class ++)
             longest_s =
                 fmax(longest_s, serial_s(&events, &parts[part], &parts[part].ranks.items[class]));
@@ -82,6 +88,8 @@ static void set_starts(ss_part_result *ending, const ss_part_result *first, bool
 int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err)
 {
     *out = (ss_sim_result){0};
+    if (options.keeps_everything)
+        SS_TRY(check_classes(plan->layout.ranks, options, err));
     for (int part = 0; part < plan->part_count; part++)
         SS_TRY(ss_fold(&out->parts[part].folded, &out->link_busy_s, plan, part,
                        part > 0 ? &out->parts[0].folded : NULL, options.keeps_everything, err));
