@@ -36,17 +36,25 @@ static int read_scenario(ss_study *study, const char *name, ss_error *err)
     return SS_OK;
 }
 
+static int set_sweep(ss_study *study, const char *text, ss_error *err)
+{
+    cJSON *sweep;
+    SS_TRY(ss_json_or_text(&sweep, study->pool, text, err));
+    return ss_grids_read(&study->grids, study->pool, cJSON_IsNull(sweep) ? NULL : sweep, "", err);
+}
+
 static int read_options(ss_study *study, const ss_study_input *input, ss_error *err)
 {
     ss_pool *pool = study->pool;
     for (int64_t i = 0; i < input->sets.count; i++)
-        if (ss_equal(input->sets.items[i], "sweep=null"))
-            SS_TRY(ss_grids_read(&study->grids, pool, NULL, "", err));
+        if (ss_starts_with(input->sets.items[i], "sweep="))
+            SS_TRY_IN(set_sweep(study, input->sets.items[i] + strlen("sweep="), err), err,
+                      "--set: sweep");
     for (int64_t i = 0; i < input->sweeps.count; i++)
         SS_TRY_IN(ss_grids_add_option(&study->grids, pool, input->sweeps.items[i], err), err,
                   "--sweep");
     for (int64_t i = 0; i < input->sets.count; i++) {
-        if (ss_equal(input->sets.items[i], "sweep=null"))
+        if (ss_starts_with(input->sets.items[i], "sweep="))
             continue;
         ss_setting setting;
         SS_TRY_IN(ss_setting_parse(&setting, pool, input->sets.items[i], err), err, "--set");

@@ -85,8 +85,10 @@ static int refuse(const checker *c, const ss_type *type, const cJSON *value, con
     for (int i = 0; cJSON_IsString(value) && type->words != NULL && type->words[i] != NULL; i++)
         if (ss_is_nearer(&distance, value->valuestring, type->words[i]))
             hint = ss_format(c->pool, " (did you mean \"%s\"?)", type->words[i]);
+    bool overflows = cJSON_IsNumber(value) && isinf(value->valuedouble); /* prints as null */
     return ss_invalid(c->err, "%s: %.80s %s%s; expected %s", path_of(c->pool, at),
-                      ss_json_print(c->pool, value), fault, hint, expected.bytes);
+                      overflows ? "the number" : ss_json_print(c->pool, value), fault, hint,
+                      expected.bytes);
 }
 
 static int check_number(const checker *c, const ss_type *type, cJSON *value, double number,
