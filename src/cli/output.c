@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,13 +65,23 @@ int ss_print(ss_buffer *text, ss_error *err)
     return ss_write_file("-", text, err);
 }
 
-static bool is_same_file(const char *a, const char *b)
+/* Where a file that does not exist yet would be, however its folder is spelled. */
+static const char *place_of(ss_pool *pool, const char *path)
+{
+    const char *folder = ss_folder_of(pool, path);
+    char real[PATH_MAX];
+    return realpath(ss_format(pool, "%s.", folder), real) == NULL
+               ? path
+               : ss_format(pool, "%s/%s", real, path + strlen(folder));
+}
+
+static bool is_same_file(ss_pool *pool, const char *a, const char *b)
 {
     struct stat x, y;
     if (a == NULL || b == NULL)
         return false;
     if (stat(a, &x) != 0 || stat(b, &y) != 0)
-        return ss_equal(a, b);
+        return ss_equal(place_of(pool, a), place_of(pool, b));
     return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
@@ -88,7 +100,7 @@ static int check_output(const ss_arguments *args, int index, ss_error *err)
 {
     const char *path = ss_option_text(args, file_options[index]);
     for (int other = 0; other < index; other++)
-        if (is_same_file(path, ss_option_text(args, file_options[other])))
+        if (is_same_file(args->pool, path, ss_option_text(args, file_options[other])))
             return ss_invalid(err, "%s is also given to %s; each output needs its own place", path,
                               ss_option_name(file_options[other]));
     if (ss_equal(path, "-"))
@@ -96,9 +108,9 @@ static int check_output(const ss_arguments *args, int index, ss_error *err)
                    ? ss_invalid(err, "standard output is taken by --json")
                    : SS_OK;
     struct stat facts;
-    bool is_input = is_same_file(path, ss_option_text(args, SS_OPTION_POINTS));
+    bool is_input = is_same_file(args->pool, path, ss_option_text(args, SS_OPTION_POINTS));
     for (int64_t i = 0; i < args->operands.count; i++)
-        is_input |= is_same_file(path, args->operands.items[i]);
+        is_input |= is_same_file(args->pool, path, args->operands.items[i]);
     if (is_input && stat(path, &facts) == 0)
         return ss_invalid(err, "%s is an input, and would be lost; choose another name", path);
     return check_writable(args->pool, path, err);

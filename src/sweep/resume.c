@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 typedef struct {
     FILE *file; /* NULL if there is no such file */
@@ -14,6 +15,9 @@ typedef struct {
 
 static int open_table(table *out, ss_pool *pool, const char *path, ss_error *err)
 {
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return ss_invalid(err, "--resume needs a plain file, not a pipe or a device");
     *out = (table){fopen(path, "rb"), ss_csv_reader_new(pool, ',')};
     if (out->file != NULL)
         ss_close_with(pool, out->file);
