@@ -16,3 +16,4 @@ cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 
 include tests/unit/Makefile.inc
+include tests/fuzz/Makefile.inc
