@@ -16,11 +16,11 @@ static char *end_of_string(char *quote)
     return *at == '"' ? at + 1 : at;
 }
 
-/* Blanks a comment that starts here, keeping its line ends, and returns where it stops. */
+/* Blanks a comment or Markdown fence that starts here, but for line ends. Returns its end. */
 static char *blank_comment(char *at)
 {
     char *end = at;
-    if (*at == '#' || ss_starts_with(at, "//"))
+    if (*at == '#' || ss_starts_with(at, "//") || ss_starts_with(at, "```"))
         end = at + strcspn(at, "\n");
     else if (ss_starts_with(at, "/*") && strstr(at + 2, "*/") != NULL)
         end = strstr(at + 2, "*/") + 2;
@@ -116,7 +116,7 @@ int ss_json_parse(cJSON **out, ss_pool *pool, const char *text, ss_error *err)
 int ss_json_or_text(cJSON **out, ss_pool *pool, const char *text, ss_error *err)
 {
     /* In a bare value, as in "3 # runs", a comment sign is part of the text. */
-    bool is_bare_text = strchr("[{\"", text[0]) == NULL && strpbrk(text, "#/") != NULL;
+    bool is_bare_text = strchr("[{\"", text[0]) == NULL && strpbrk(text, "#/`") != NULL;
     if (!is_bare_text) {
         int status = ss_json_parse(out, pool, text, err);
         if (*out != NULL)

@@ -35,7 +35,7 @@ static bool is_empty(const char *cell)
     return cell[strspn(cell, " \t\n")] == '\0';
 }
 
-/* Up to the last cell that holds something; 0 for a blank row or a comment. */
+/* Up to the last cell that holds something; 0 for a blank row, a comment or a Markdown fence. */
 static int64_t width_of(const ss_csv_row *row)
 {
     int64_t width = row->cells.count;
@@ -43,7 +43,8 @@ static int64_t width_of(const ss_csv_row *row)
         width--;
     bool is_comment = width > 0 && (ss_starts_with(row->cells.items[0], "# ") ||
                                     (width == 1 && row->cells.items[0][0] == '#'));
-    return is_comment ? 0 : width;
+    bool is_fence = width == 1 && ss_starts_with(row->cells.items[0], "```");
+    return is_comment || is_fence ? 0 : width;
 }
 
 static bool has_name(ss_pool *pool, const ss_csv_row *row, ss_is_column_name *is_name)
@@ -141,6 +142,17 @@ static bool repeats_header(const ss_sheet *sheet, const ss_integers *kept, const
     return true;
 }
 
+/* The label may stand in an index column, which the sheet does not keep. */
+static bool is_summary(const ss_csv_row *row)
+{
+    static const char *const labels[] = {"total",       "totals", "total:",  "sum",
+                                         "grand total", "mean",   "average", NULL};
+    int64_t first = 0;
+    while (is_empty(row->cells.items[first]))
+        first++;
+    return ss_find_word(labels, row->cells.items[first]) >= 0;
+}
+
 /* A row may stop short of the header, but may hold nothing where the header has no name. */
 static int check_cells(const ss_integers *kept, const ss_csv_row *row, ss_error *err)
 {
@@ -180,9 +192,10 @@ int ss_sheet_parse(ss_sheet *out, ss_pool *pool, const char *text, ss_is_column_
                    ss_error *err)
 {
     layout found = find_layout(text, is_name);
-    *out = (ss_sheet){.text = ss_buffer_new(pool)};
+    *out = (ss_sheet){.text = ss_buffer_new(pool), .has_semicolons = found.delimiter == ';'};
     ss_csv_reader *reader = ss_csv_reader_new(pool, found.delimiter);
     ss_integers kept = {0};
+    bool ends_in_summary = false;
     for (;;) {
         const ss_csv_row *row;
         SS_TRY(ss_csv_next(&row, reader, &text, err));
@@ -192,9 +205,16 @@ int ss_sheet_parse(ss_sheet *out, ss_pool *pool, const char *text, ss_is_column_
             SS_TRY_IN(read_header(out, &kept, pool, row, err), err, "line %" PRId64, row->line);
         } else if (kept.count > 0 && width_of(row) > 0 && !repeats_header(out, &kept, row)) {
             SS_TRY_IN(check_cells(&kept, row, err), err, "line %" PRId64, row->line);
-            add_row(out, pool, &kept, row);
+            ends_in_summary = is_summary(row);
+            if (is_name != NULL || !ends_in_summary)
+                add_row(out, pool, &kept, row);
         }
     }
+    if (is_name != NULL && ends_in_summary)
+        return ss_invalid(err,
+                          "line %" PRId64 " looks like a row of totals; remove it or, if it is "
+                          "data, give it another name",
+                          *SS_LAST(out->lines));
     if (out->lines.count == 0)
         return ss_invalid(err, "no rows; expected CSV with a header and at least one row below it");
     return SS_OK;
@@ -208,10 +228,12 @@ const char *ss_sheet_cell(const ss_sheet *sheet, int64_t row, int64_t column)
 int ss_sheet_value(const char **out, ss_pool *pool, const ss_sheet *sheet, int64_t row,
                    int64_t column, ss_error *err)
 {
-    /* Other cells show which mark is the decimal one; a plain CSV file has points. */
+    /* Other cells show which mark is the decimal one; else it is the point, but for a file with
+     * semicolons, which comes from where 12.000 is twelve thousand. */
     ss_numeral_style style = {
         .comma_is_decimal = sheet->has_decimal_commas && !sheet->has_decimal_points,
-        .point_is_decimal = !sheet->has_decimal_commas,
+        .point_is_decimal =
+            !sheet->has_decimal_commas && (sheet->has_decimal_points || !sheet->has_semicolons),
         .comma_is_grouping = sheet->has_decimal_points && !sheet->has_decimal_commas,
     };
     return ss_numeral_rewrite(out, pool, ss_sheet_cell(sheet, row, column), style, err);

@@ -9,7 +9,7 @@ typedef struct {
     ss_integers lines;   /* one per row: where it starts in the file */
     ss_integers offsets; /* of the cells in `text`, row by row */
     ss_buffer text;
-    bool has_decimal_commas, has_decimal_points;
+    bool has_semicolons, has_decimal_commas, has_decimal_points;
 } ss_sheet;
 
 /* Tells the header from title rows by one of its names, in the form of ss_sheet_plain_name. */
@@ -17,7 +17,9 @@ typedef bool ss_is_column_name(const char *name);
 
 /*
  * Finds the delimiter and the header, and drops title, blank and comment rows and an unnamed index
- * column. Without `is_name`, the header is the last row before the numbers begin.
+ * column. Without `is_name`, the header is the last row before the numbers begin, and rows of
+ * totals are dropped. With it, "total" may be a name that the user gave, so such a last row is
+ * refused.
  */
 int ss_sheet_parse(ss_sheet *out, ss_pool *pool, const char *text, ss_is_column_name *is_name,
                    ss_error *err);

@@ -10,14 +10,6 @@
 
 enum { NAME_WIDTH = 22 };
 
-/* Such a row would count as one more device, and a very busy one. */
-static bool is_summary_row(const ss_sheet *sheet, int64_t row)
-{
-    static const char *const labels[] = {"total", "totals",  "sum", "grand total",
-                                         "mean",  "average", NULL};
-    return ss_find_word(labels, ss_sheet_cell(sheet, row, 0)) >= 0;
-}
-
 static bool parse_load(double *out, const char *text)
 {
     return ss_parse_quantity(out, text, SS_BYTES) || ss_parse_quantity(out, text, SS_SECONDS);
@@ -31,8 +23,6 @@ static int read_loads(ss_reals *loads, ss_pool *pool, const ss_sheet *sheet, int
     for (int64_t row = 0; row < sheet->lines.count; row++) {
         const char *cell;
         double load;
-        if (is_summary_row(sheet, row))
-            continue;
         SS_TRY_IN(ss_sheet_value(&cell, pool, sheet, row, column, err), err, "line %" PRId64,
                   sheet->lines.items[row]);
         bool is_number = parse_load(&load, cell);
