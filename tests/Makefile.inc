@@ -12,6 +12,7 @@ slow_tests += tests/cli/slurm.sh
 
 cli_tests =
 cli_tests += tests/cli/completion.sh
+cli_tests += tests/cli/inputs.sh
 cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 

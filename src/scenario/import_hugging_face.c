@@ -3,21 +3,35 @@
 #include "base/text.h"
 #include "scenario/keys.h"
 
-/* A model_type, with the defaults that Transformers gives a config that leaves them out. */
 typedef struct {
     const char *model_type, *architecture;
-    bool is_gated, is_tied;
-    int head_dim, full_attention_every;
+    enum { GATED = 1, READS_ATTENTION_BIAS = 2, READS_MLP_BIAS = 4 } traits;
+    const char *defaults; /* that Transformers gives a config that leaves them out */
 } family;
 
+#define TIED "\"tie_word_embeddings\": true"
+#define GEMMA TIED ", \"head_dim\": 256"
+#define KV_HEADS(count) "\"num_key_value_heads\": " #count
+#define WINDOW "\"sliding_window\": 4096"
+#define FULL_EVERY(count) WINDOW ", \"sliding_window_pattern\": " #count
+
 static const family families[] = {
-    {"llama", "llama", true, false, 0, 0},         {"mistral", "llama", true, false, 0, 0},
-    {"qwen2", "qwen2", true, false, 0, 0},         {"qwen3", "qwen3", true, false, 128, 0},
-    {"gemma", "llama", true, true, 256, 0},        {"gemma2", "gemma2", true, true, 256, 2},
-    {"gemma3_text", "gemma3", true, true, 256, 6}, {"phi", "phi", false, false, 0, 0},
-    {"phi3", "phi3", true, false, 0, 0},           {"olmo", "olmo", true, false, 0, 0},
-    {"olmo2", "olmo2", true, false, 0, 0},         {"olmo3", "olmo2", true, false, 0, 4},
-    {"gpt2", "gpt2", false, true, 0, 0},           {"gpt_neox", "gpt_neox", false, false, 0, 0},
+    {"llama", "llama", GATED | READS_ATTENTION_BIAS | READS_MLP_BIAS, ""},
+    {"mistral", "llama", GATED, KV_HEADS(8) "," WINDOW},
+    {"qwen2", "qwen2", GATED, KV_HEADS(32)},
+    {"qwen3", "qwen3", GATED | READS_ATTENTION_BIAS, KV_HEADS(32) ", \"head_dim\": 128"},
+    {"gemma", "llama", GATED | READS_ATTENTION_BIAS, GEMMA "," KV_HEADS(16)},
+    {"gemma2", "gemma2", GATED | READS_ATTENTION_BIAS, GEMMA "," KV_HEADS(4) "," FULL_EVERY(2)},
+    {"gemma3_text", "gemma3", GATED | READS_ATTENTION_BIAS,
+     GEMMA
+     "," KV_HEADS(4) "," FULL_EVERY(6) ", \"num_attention_heads\": 8, \"vocab_size\": 262208"},
+    {"phi", "phi", 0, ""},
+    {"phi3", "phi3", GATED, ""},
+    {"olmo", "olmo", GATED | READS_ATTENTION_BIAS, ""},
+    {"olmo2", "olmo2", GATED | READS_ATTENTION_BIAS, ""},
+    {"olmo3", "olmo2", GATED | READS_ATTENTION_BIAS, FULL_EVERY(4)},
+    {"gpt2", "gpt2", 0, TIED ", \"n_positions\": 1024"},
+    {"gpt_neox", "gpt_neox", READS_ATTENTION_BIAS, ""},
 };
 
 static const struct {
@@ -68,22 +82,39 @@ static int find_family(const family **out, ss_pool *pool, const cJSON *config, s
             return SS_OK;
         ss_appendf(&known, " %s", (*out)->model_type);
     }
+    if (ss_json_get(config, "text_config") != NULL)
+        return ss_invalid(
+            err,
+            "\"%.60s\" has parts besides its language model, which cannot be simulated; "
+            "for that model alone, save \"text_config\" as a file of its own",
+            model_type);
     return ss_invalid(err,
                       "model_type \"%.60s\" is not known; expected one of%s, or describe the model "
                       "with the type \"tensors\"",
                       model_type, known.bytes);
 }
 
-static int copy_settings(cJSON *model, ss_pool *pool, const cJSON *config, bool is_gpt2,
+/* A config may hold settings that its model's code never looks at. */
+static bool is_read(const family *kind, ss_key key)
+{
+    return (key != SS_KEY_ATTENTION_BIAS || (kind->traits & READS_ATTENTION_BIAS) != 0) &&
+           (key != SS_KEY_MLP_BIAS || (kind->traits & READS_MLP_BIAS) != 0);
+}
+
+static int copy_settings(cJSON *model, ss_pool *pool, const cJSON *config, const family *kind,
                          ss_error *err)
 {
+    bool is_gpt2 = ss_equal(kind->model_type, "gpt2");
+    const cJSON *defaults = ss_json_own(pool, cJSON_Parse(ss_format(pool, "{%s}", kind->defaults)));
     for (int i = 0; i < SS_COUNT(renames); i++) {
         const char *name = is_gpt2 ? renames[i].gpt2_name : renames[i].name;
         const ss_key_info *key = &ss_keys[renames[i].key];
-        const cJSON *value = ss_json_get(config, name);
+        /* A null is a choice, such as no sliding window, and takes no default. */
+        const cJSON *value =
+            ss_json_get(cJSON_HasObjectItem(config, name) ? config : defaults, name);
         if (value == NULL && renames[i].is_required && !ss_equal(name, "n_inner"))
             return ss_invalid(err, "\"%s\" is missing", name);
-        if (value == NULL)
+        if (value == NULL || !is_read(kind, renames[i].key))
             continue;
         SS_TRY(ss_type_check(&value, pool, key->type, value, name, err));
         cJSON_AddItemToObject(model, key->path + sizeof "model", cJSON_Duplicate(value, true));
@@ -91,10 +122,22 @@ static int copy_settings(cJSON *model, ss_pool *pool, const cJSON *config, bool 
     return SS_OK;
 }
 
-static void add_default(cJSON *model, const char *name, int value)
+/* Newer configs list each layer's attention, which overrules the family's usual pattern. */
+static void settle_window(cJSON *model, const cJSON *config, const family *kind)
 {
-    if (value > 0 && ss_json_get(model, name) == NULL)
-        ss_json_add_int(model, name, value);
+    int64_t layers = 0, full = 0;
+    SS_JSON_EACH (type, ss_json_get(config, "layer_types")) {
+        layers++;
+        full += cJSON_IsString(type) && ss_equal(type->valuestring, "full_attention");
+    }
+    bool is_used =
+        ss_json_flag(config, "use_sliding_window", !ss_starts_with(kind->model_type, "qwen"));
+    if (layers > 0)
+        cJSON_DeleteItemFromObject(model, "full_attention_every");
+    if (!is_used || (layers > 0 && full == layers))
+        cJSON_DeleteItemFromObject(model, "sliding_window");
+    else if (full > 0)
+        ss_json_add_int(model, "full_attention_every", layers / full);
 }
 
 int ss_import_hugging_face(const cJSON **out, ss_pool *pool, const cJSON *config, ss_error *err)
@@ -108,15 +151,9 @@ int ss_import_hugging_face(const cJSON **out, ss_pool *pool, const cJSON *config
     cJSON *model = ss_json_own(pool, cJSON_CreateObject());
     cJSON_AddStringToObject(model, "type", "transformer");
     cJSON_AddStringToObject(model, "architecture", kind->architecture);
-    cJSON_AddBoolToObject(model, "gated_mlp", kind->is_gated);
-    bool is_gpt2 = ss_equal(kind->model_type, "gpt2");
-    SS_TRY(copy_settings(model, pool, config, is_gpt2, err));
-    add_default(model, "tied_embeddings", kind->is_tied);
-    add_default(model, "head_dim", kind->head_dim);
-    add_default(model, "full_attention_every", kind->full_attention_every);
-    add_default(model, "positions", is_gpt2 ? 1024 : 0);
-    if (!ss_json_flag(config, "use_sliding_window", !ss_starts_with(kind->model_type, "qwen")))
-        cJSON_DeleteItemFromObject(model, "sliding_window");
+    cJSON_AddBoolToObject(model, "gated_mlp", (kind->traits & GATED) != 0);
+    SS_TRY(copy_settings(model, pool, config, kind, err));
+    settle_window(model, config, kind);
     *out = model;
     return SS_OK;
 }
