@@ -211,6 +211,23 @@ static int check_grid(usage *seen, const ss_study *study, int64_t grid_index, ss
     return SS_OK;
 }
 
+/* --set wins over a point's keys, so a list that it sets undoes any sweep of the list's items. */
+static void warn_of_undone_axes(ss_study *study)
+{
+    for (int64_t i = 0; i < study->options.count; i++) {
+        const char *whole = study->options.items[i].path;
+        const char *start = ss_format(study->pool, "%s.", whole);
+        for (int64_t axis = 0; !ss_is_section(whole) && axis < study->varied.count; axis++)
+            if (ss_starts_with(study->varied.items[axis], start))
+                SS_PUSH(
+                    study->pool, study->warnings,
+                    ss_format(
+                        study->pool,
+                        "%.80s does not vary, since --set %s wins over it; put %s in the scenario",
+                        study->varied.items[axis], whole, whole));
+    }
+}
+
 static int check_points(ss_study *study, ss_error *err)
 {
     usage seen = {0};
@@ -235,5 +252,6 @@ int ss_study_load(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_
     SS_TRY(read_scenario(out, input->scenario, err));
     SS_TRY(read_options(out, input, err));
     SS_TRY(input->points != NULL ? read_points(out, input, err) : count_grids(out, err));
+    warn_of_undone_axes(out);
     return check_points(out, err);
 }
