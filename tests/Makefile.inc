@@ -13,8 +13,10 @@ slow_tests += tests/cli/slurm.sh
 cli_tests =
 cli_tests += tests/cli/completion.sh
 cli_tests += tests/cli/inputs.sh
+cli_tests += tests/cli/docs.sh
 cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
+cli_tests += tests/cli/studies.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc
