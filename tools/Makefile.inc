@@ -11,3 +11,7 @@ CLEANFILES += completion/simshard
 
 completion/simshard: tools/simshard-completion.bash
 	$(AM_V_GEN)$(MKDIR_P) completion && cat $(srcdir)/tools/simshard-completion.bash >$@
+
+noinst_PROGRAMS += refit
+refit_SOURCES = tools/refit/refit.h tools/refit/main.c tools/refit/folds.c tools/refit/kernels.c \
+	tools/refit/collectives.c tools/refit/training.c tools/refit/report.c

@@ -6,7 +6,7 @@
 #define TRIAL_STEP 0.03
 #define LONGEST_STEP 1.0
 
-enum { REWEIGHTINGS = 30, HALVINGS = 4 };
+enum { REWEIGHTINGS = 12, HALVINGS = 4 };
 
 static double log_offset(const ss_parameter *parameter)
 {
@@ -83,15 +83,23 @@ static void reweigh(double *step, double *matrix, double *pulls, const ss_fit *f
     solve_linear(step, matrix, n);
 }
 
+static const double *best_step(const ss_fit *fit, ss_pool *pool, const double *residuals)
+{
+    int64_t n = fit->parameters.count;
+    double *step = SS_NEW(pool, double, n);
+    double *matrix = SS_NEW(pool, double, n *n), *pulls = SS_NEW(pool, double, fit->rows);
+    for (int i = 0; i < REWEIGHTINGS; i++)
+        reweigh(step, matrix, pulls, fit, residuals);
+    return step;
+}
+
 /* Takes the best step along the slopes, or a part of it, if that lowers the loss. */
 static int descend(bool *has_gained, const ss_fit *fit, ss_pool *pool, double *residuals,
                    ss_error *err)
 {
     int64_t n = fit->parameters.count;
-    double *step = SS_NEW(pool, double, n), *start = SS_NEW(pool, double, n);
-    double *matrix = SS_NEW(pool, double, n *n), *pulls = SS_NEW(pool, double, fit->rows);
-    for (int i = 0; i < REWEIGHTINGS; i++)
-        reweigh(step, matrix, pulls, fit, residuals);
+    const double *step = best_step(fit, pool, residuals);
+    double *start = SS_NEW(pool, double, n);
     double before = loss_of(fit, residuals), longest = LONGEST_STEP;
     for (int64_t i = 0; i < n; i++) {
         start[i] = *fit->parameters.items[i].value;
@@ -122,10 +130,9 @@ int ss_fit_solve(ss_fit *fit, ss_pool *pool, ss_error *err)
     return SS_OK;
 }
 
-int ss_fit_along_slopes(ss_fit *fit, ss_pool *pool, ss_error *err)
+void ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals)
 {
-    double *residuals = SS_NEW(pool, double, fit->rows);
-    bool has_gained;
-    SS_TRY(fit->residuals(residuals, false, fit->context, err));
-    return descend(&has_gained, fit, pool, residuals, err);
+    const double *step = best_step(fit, pool, residuals);
+    for (int64_t i = 0; i < fit->parameters.count; i++)
+        *fit->parameters.items[i].value *= exp(step[i]);
 }

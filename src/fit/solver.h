@@ -27,13 +27,13 @@ typedef struct {
     int (*residuals)(double *out, bool is_trial, void *context, ss_error *err);
     void *context;
 
-    /* Left by the last round, a row of slopes for each parameter; set for ss_fit_along_slopes. */
+    /* Left by the last round, a row of slopes for each parameter. */
     double *slopes;
 } ss_fit;
 
 int ss_fit_solve(ss_fit *fit, ss_pool *pool, ss_error *err);
 
-/* One round on the slopes that the last solve left, for when predictions are dear. */
-int ss_fit_along_slopes(ss_fit *fit, ss_pool *pool, ss_error *err);
+/* Moves to the best values by the slopes that the last solve left, predicting nothing. */
+void ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals);
 
 #endif

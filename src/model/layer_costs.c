@@ -153,7 +153,9 @@ static double kept_per_token(const ss_layer_setting *s, ss_redo redo)
     double masks = s->is_flash ? 0 : 2 * hidden;
     double scores =
         s->is_flash || redo == SS_REDO_ATTENTION ? 0 : 5 * (double)s->local.heads * s->seq_len;
-    return k->activation_factor * (textbook + k->unfused_share * unfused + masks + scores);
+    double gathered = k->gathered_input_share * 4 * ((double)s->model->hidden - hidden);
+    return k->activation_factor * (textbook + k->unfused_share * unfused + masks + scores) +
+           gathered;
 }
 
 double ss_layer_saved_bytes(const ss_layer_setting *s, ss_redo redo)

@@ -41,6 +41,7 @@ struct ss_plan {
     /* Facts for the results; 0 or NULL where they do not apply. */
     int64_t parameters, global_batch, grad_accum;
     double tokens, model_flops; /* per step, over all ranks */
+    double cached_bytes;        /* that the allocator keeps beyond its usual share */
     const cJSON *details;       /* more members for `plan --json` */
     const char *misfit;         /* what to blame if memory does not suffice */
 

@@ -120,6 +120,8 @@ int ss_transformer_stages(ss_training **out, ss_plan *plan, ss_error *err)
     stacker s = {.plan = plan,
                  .model = model,
                  .setting = ss_layer_setting_of(plan->scenario, &plan->device, model)};
+    if (s.setting.outer_split > 1)
+        plan->cached_bytes = plan->device.k->sequence_buffers * ss_hidden_bytes(&s.setting);
     return stack_layers(&s, *out, err);
 }
 

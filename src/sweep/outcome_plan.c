@@ -91,7 +91,7 @@ static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
         if (outcome->ranks.ddr_bytes[rank] > values[SS_COLUMN_PEAK_DDR])
             values[SS_COLUMN_PEAK_DDR] = outcome->ranks.ddr_bytes[rank];
     /* Near the capacity, the allocator gives cached blocks back before it fails. */
-    double pool_bytes = fmax(k->reserved_factor, 1) * live + k->reserved_bytes;
+    double pool_bytes = fmax(k->reserved_factor, 1) * live + k->reserved_bytes + plan->cached_bytes;
     double room_bytes =
         fmax(plan->device.gpu->memory_bytes - k->context_bytes, live + k->reserved_bytes);
     values[SS_COLUMN_RESERVED_HBM] = round(fmin(pool_bytes, room_bytes));

@@ -1,0 +1,108 @@
+#include "refit.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "sweep/workers.h"
+
+#include <errno.h>
+#include <math.h>
+
+static const char usage[] =
+    "usage: refit [--quick] FOLDER FILE...\n"
+    "Fits the constants that the files have measurements for, and keeps the others. A file is a\n"
+    "points file with measured.time_s, or kernel timings with time_us. Writes fitted.json, "
+    "errors.md\n"
+    "and plots into FOLDER. --quick leaves out cross-validation.\n";
+
+int refit_write(const refit *r, const char *name, const ss_buffer *text, ss_error *err)
+{
+    const char *path = ss_format(r->pool, "%s/%s", r->folder, name);
+    FILE *file = fopen(path, "w");
+    bool is_written = file != NULL && fputs(text->bytes, file) != EOF;
+    if (file == NULL || fclose(file) != 0 || !is_written)
+        return ss_failed(err, "cannot write %s: %s", path, strerror(errno));
+    return SS_OK;
+}
+
+static int write_constants(const refit *r, ss_error *err)
+{
+    const ss_constant_table *table = ss_constants_table();
+    ss_buffer text = ss_buffer_new(r->pool);
+    const char *open = "";
+    for (const ss_constant_value *item = table->items; item < table->items + table->count; item++) {
+        if (item->fit[0] == '\0')
+            continue;
+        if (ss_equal(open, item->name))
+            ss_append(&text, ", ");
+        else
+            ss_appendf(&text, "%s\n  \"%s\": {", open[0] == '\0' ? "{" : "},", item->name);
+        ss_appendf(&text, "\"%s\": %.4g", item->scope, item->value);
+        open = item->name;
+    }
+    ss_append(&text, "}\n}\n");
+    return refit_write(r, "fitted.json", &text, err);
+}
+
+typedef struct {
+    ss_observations observations;
+    ss_sheet gemm, attention;
+} inputs;
+
+static bool is_kernel_column(const char *name)
+{
+    return ss_equal(name, "time_us");
+}
+
+static int read_input(inputs *in, ss_pool *pool, const char *path, ss_error *err)
+{
+    char *text;
+    ss_sheet sheet;
+    SS_TRY(ss_read_text(&text, pool, path, err));
+    if (strstr(text, "time_us") == NULL)
+        return ss_observations_read(&in->observations, path, err);
+    SS_TRY_IN(ss_sheet_parse(&sheet, pool, text, is_kernel_column, err), err, "%s", path);
+    *(ss_contains(&sheet.names, "heads") ? &in->attention : &in->gemm) = sheet;
+    return SS_OK;
+}
+
+/* Training steps are made of kernels and collectives, so they come last. */
+static int run(refit *r, char *const *paths, int count, ss_error *err)
+{
+    inputs in = {.observations.pool = r->pool};
+    for (int i = 0; i < count; i++)
+        SS_TRY(read_input(&in, r->pool, paths[i], err));
+    ss_observation_list collectives = {0}, steps = {0};
+    for (int64_t i = 0; i < in.observations.items.count; i++) {
+        ss_observation *item = &in.observations.items.items[i];
+        if (item->scenario->workload != SS_COLLECTIVE)
+            SS_PUSH(r->pool, steps, item);
+        else if (!isnan(item->measured.time_s) && item->prepared->cluster->ranks > 1)
+            SS_PUSH(r->pool, collectives, item);
+    }
+    if (in.gemm.lines.count + in.attention.lines.count > 0)
+        SS_TRY(refit_kernels(r, &in.gemm, &in.attention, err));
+    if (collectives.count > 0)
+        SS_TRY(refit_collectives(r, collectives, err));
+    if (steps.count > 0)
+        SS_TRY(refit_training(r, steps, err));
+    SS_TRY(write_constants(r, err));
+    fputs(r->report.bytes, stdout);
+    return refit_write(r, "errors.md", &r->report, err);
+}
+
+int main(int argc, char **argv)
+{
+    int first = argc > 1 && ss_equal(argv[1], "--quick") ? 2 : 1;
+    if (argc - first < 2) {
+        fputs(usage, stderr);
+        return SS_EINVALID;
+    }
+    ss_pool *pool = ss_pool_new();
+    refit r = {pool, argv[first], first == 1, ss_default_workers(), ss_buffer_new(pool)};
+    ss_error err;
+    int status = run(&r, argv + first + 1, argc - first - 1, &err);
+    if (status != SS_OK)
+        fprintf(stderr, "refit: %s\n", err.message);
+    ss_pool_free(pool);
+    return status;
+}

@@ -1,0 +1,217 @@
+/* Step times and memory. Simulating is dear, so slopes come from steps with fewer micro-batches. */
+#include "refit.h"
+
+#include "base/checked.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* How far a prediction should be on the right side of the capacity, and what a failure counts for.
+ */
+#define VERDICT_MARGIN 0.02
+#define OOM_WEIGHT 3
+
+enum { LAYER_PASSES_IN_SHORT_STEP = 600 };
+
+typedef struct {
+    refit *r;
+    study times, memory;
+    ss_observation_list short_steps;
+    ss_fit time_fit, memory_fit;
+    double *residuals; /* of time, at the last call that was no trial */
+} training_fit;
+
+static ss_observation *shortened(ss_pool *pool, const ss_observation *item)
+{
+    ss_observation *copy = SS_NEW(pool, ss_observation, 1);
+    *copy = *item;
+    copy->scenario = SS_NEW(pool, ss_scenario, 1);
+    ss_scenario_fork(copy->scenario, pool, item->scenario);
+    int64_t most =
+        ss_max(2, LAYER_PASSES_IN_SHORT_STEP / ss_max(1, ss_int(item->scenario, SS_KEY_LAYERS)));
+    if (ss_int(item->scenario, SS_KEY_GRAD_ACCUM) > most &&
+        !ss_given(item->scenario, SS_KEY_GLOBAL_BATCH))
+        copy->scenario->slots[SS_KEY_GRAD_ACCUM].value =
+            ss_json_own(pool, cJSON_CreateNumber((double)most));
+    return copy;
+}
+
+static int time_residuals(double *out, bool is_trial, void *context, ss_error *err)
+{
+    const training_fit *f = context;
+    ss_prediction_options options = {NULL, is_trial, true, f->r->workers};
+    SS_TRY(ss_predict(&f->short_steps, options, err));
+    if (!is_trial)
+        SS_TRY(ss_predict(&f->times.list, options, err));
+    for (int64_t i = 0; i < f->times.list.count; i++) {
+        const ss_observation *item = f->times.list.items[i], *brief = f->short_steps.items[i];
+        if (!is_trial)
+            f->residuals[i] = log(item->predicted.time_s / item->measured.time_s);
+        out[i] = f->residuals[i] + log(brief->predicted.time_s / brief->known.time_s);
+    }
+    return SS_OK;
+}
+
+static int time_fold(void *context, ss_error *err)
+{
+    (void)err;
+    training_fit *f = context;
+    ss_fit_jump(&f->time_fit, f->r->pool, f->residuals);
+    return SS_OK;
+}
+
+/* Predicted over measured, or NAN. */
+static double memory_ratio(const ss_figures *predicted, const ss_figures *measured)
+{
+    return isnan(measured->live_bytes) ? predicted->reserved_bytes / measured->reserved_bytes
+                                       : predicted->live_bytes / measured->live_bytes;
+}
+
+/* Sizes first, then verdicts, which cost only on the wrong side. */
+static int memory_residuals(double *out, bool is_trial, void *context, ss_error *err)
+{
+    const ss_observation_list *list = &((const training_fit *)context)->memory.list;
+    SS_TRY(ss_predict(list, (ss_prediction_options){NULL, is_trial, false, 1}, err));
+    for (int64_t i = 0; i < list->count; i++) {
+        const ss_observation *item = list->items[i];
+        double ratio = memory_ratio(&item->predicted, &item->measured),
+               side = log(item->predicted.fullness);
+        out[i] = isnan(ratio) ? 0 : log(ratio);
+        out[list->count + i] = isnan(item->measured.fullness) ? 0
+                               : item->measured.fullness > 1  ? fmin(0, side - VERDICT_MARGIN)
+                                                              : fmax(0, side + VERDICT_MARGIN);
+    }
+    return SS_OK;
+}
+
+static int memory_fold(void *context, ss_error *err)
+{
+    training_fit *f = context;
+    return ss_fit_solve(&f->memory_fit, f->r->pool, err);
+}
+
+static int fit_memory(training_fit *f, ss_error *err)
+{
+    const ss_observation_list *list = &f->memory.list;
+    f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
+    f->memory_fit.residuals = memory_residuals;
+    f->memory_fit.context = f;
+    for (int64_t i = 0; i < list->count; i++)
+        f->memory_fit.weights[list->count + i] =
+            list->items[i]->measured.fullness > 1 ? OOM_WEIGHT : 1;
+    SS_TRY(memory_fold(f, err));
+    f->memory_fit.rounds = 3;
+    return refit_validate(f->r, &f->memory, &f->memory_fit, false, memory_fold, f, err);
+}
+
+static int fit_times(training_fit *f, ss_error *err)
+{
+    const ss_observation_list *list = &f->times.list;
+    for (int64_t i = 0; i < list->count; i++)
+        SS_PUSH(f->r->pool, f->short_steps, shortened(f->r->pool, list->items[i]));
+    f->residuals = SS_NEW(f->r->pool, double, list->count);
+    f->time_fit = refit_problem(f->r, "training", list->count, 0.03);
+    f->time_fit.residuals = time_residuals;
+    f->time_fit.context = f;
+    f->time_fit.rounds = 1;
+    refit_weigh(&f->time_fit, list, 25);
+    SS_TRY(ss_fit_solve(&f->time_fit, f->r->pool, err));
+    return refit_validate(f->r, &f->times, &f->time_fit, true, time_fold, f, err);
+}
+
+static bool is_fsdp(const ss_observation *item, int only_fsdp)
+{
+    return !only_fsdp || ss_choice(item->scenario, SS_KEY_DP) < SS_DDP;
+}
+
+static void append_sizes(const training_fit *f, regime how)
+{
+    ss_reals errors = {0};
+    for (int64_t i = 0; i < f->memory.list.count; i++) {
+        double ratio =
+            memory_ratio(&f->memory.predicted[how][i], &f->memory.list.items[i]->measured);
+        if (ratio > 0)
+            SS_PUSH(f->r->pool, errors, ratio - 1);
+    }
+    refit_append_errors(&f->r->report, &errors, true);
+}
+
+static void append_verdicts(const training_fit *f, regime how, bool of_failures)
+{
+    int wrong = 0, count = 0;
+    for (int64_t i = 0; i < f->memory.list.count; i++) {
+        double measured = f->memory.list.items[i]->measured.fullness;
+        bool counts = !isnan(measured) && (measured > 1) == of_failures;
+        count += counts;
+        wrong += counts && (f->memory.predicted[how][i].fullness > 1) != of_failures;
+    }
+    ss_appendf(&f->r->report, " | %d of %d", wrong, count);
+}
+
+/* In each note.group, how much slower the layout predicted best is than the one measured best. */
+static void append_choice_loss(const training_fit *f, regime how)
+{
+    const ss_observation_list *list = &f->times.list;
+    const ss_figures *predicted = f->times.predicted[how];
+    ss_texts seen = {0};
+    double loss = 0, contests = 0;
+    for (int64_t first = 0; first < list->count; first++) {
+        const char *contest = list->items[first]->contest;
+        if (contest[0] == '\0' || ss_contains(&seen, contest))
+            continue;
+        SS_PUSH(f->r->pool, seen, contest);
+        int64_t chosen = first, entries = 0;
+        double best_s = INFINITY;
+        for (int64_t i = first; i < list->count; i++)
+            if (ss_equal(list->items[i]->contest, contest)) {
+                chosen = predicted[i].time_s < predicted[chosen].time_s ? i : chosen;
+                best_s = fmin(best_s, list->items[i]->measured.time_s);
+                entries++;
+            }
+        loss += list->items[chosen]->measured.time_s / best_s - 1;
+        contests += entries > 1;
+    }
+    ss_appendf(&f->r->report, " | %.1f%%", 100 * loss / fmax(contests, 1));
+}
+
+static void append_summary(const training_fit *f)
+{
+    static const char *const lines[] = {"step time",
+                                        "step time, FSDP and HSDP",
+                                        "peak memory",
+                                        "runs that fit but are called oom",
+                                        "oom runs that are said to fit",
+                                        "time lost by trusting the predicted best layout"};
+    ss_buffer *out = &f->r->report;
+    ss_append(out, "| training | fitted | 5-fold by run | family left out |\n|---|---|---|---|\n");
+    for (int line = 0; line < SS_COUNT(lines); line++) {
+        ss_appendf(out, "| %s", lines[line]);
+        for (regime how = 0; how < (f->r->validates ? REGIMES : FIVE_FOLD); how++) {
+            ss_reals errors = refit_time_errors(f->r, &f->times, how, NULL, is_fsdp, line);
+            if (line < 2)
+                refit_append_errors(out, &errors, true);
+            else if (line == 2)
+                append_sizes(f, how);
+            else if (line < 5)
+                append_verdicts(f, how, line == 4);
+            else
+                append_choice_loss(f, how);
+        }
+        ss_append(out, " |\n");
+    }
+}
+
+int refit_training(refit *r, ss_observation_list list, ss_error *err)
+{
+    ss_observation_list timed = {0};
+    for (int64_t i = 0; i < list.count; i++)
+        if (!isnan(list.items[i]->measured.time_s))
+            SS_PUSH(r->pool, timed, list.items[i]);
+    training_fit f = {.r = r, .times = refit_study(r, timed), .memory = refit_study(r, list)};
+    SS_TRY(fit_memory(&f, err));
+    if (timed.count > 0)
+        SS_TRY(fit_times(&f, err));
+    append_summary(&f);
+    refit_append_systems(r, &f.times, "family");
+    return refit_plot(r, &f.times, "training.svg", "Training steps", err);
+}
