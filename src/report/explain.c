@@ -57,6 +57,8 @@ static void append_memory(ss_buffer *out, const ss_outcome *outcome)
         if (outcome->values[SS_COLUMN_PARAM + kind] > 0)
             append_bar(out, ss_memory_name(kind), outcome->values[SS_COLUMN_PARAM + kind], peak,
                        SS_BYTES);
+    if (!outcome->fits && outcome->plan->grad_accum > 0)
+        ss_append(out, "  It does not fit; `simshard search` looks for layouts that do.\n");
 }
 
 static double mean_of(const double *values, int64_t count)
@@ -129,7 +131,7 @@ static const char *describe_links(const ss_outcome *outcome)
     for (int shown = 0; shown < LINKS_SHOWN && left.count > 0; shown++) {
         int64_t link = ss_first_of_most(left.items, left.count), others = -1;
         double busy_s = left.items[link];
-        if (busy_s == 0)
+        if (busy_s == 0 || (shown > 0 && busy_s < 0.005 * outcome->values[SS_COLUMN_TIME]))
             break;
         for (int64_t i = 0; i < left.count; i++)
             if (left.items[i] > 0.98 * busy_s) {
@@ -165,6 +167,9 @@ void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome, int64_t po
     if (outcome->values[SS_COLUMN_PEAK_HBM] > 0)
         append_memory(&text, outcome);
     ss_append(&text, "\n");
+    const cJSON *path = ss_json_get(outcome->plan->details, "path");
+    if (path != NULL)
+        append_fact(&text, "Path", ss_chain_text(out->pool, path));
     if (outcome->plan->scenario->workload != SS_COLLECTIVE) {
         append_fact(&text, "Slowest rank", describe_slowest(outcome));
         append_fact(&text, "Fullest rank", describe_fullest(outcome));

@@ -31,7 +31,7 @@ static void append_overview(ss_buffer *out, const ss_plan *plan, int64_t rank)
         if (detail->child != NULL)
             ss_append_wrapped(
                 out,
-                ss_format(out->pool, "%s: %s", detail->string, ss_json_print(out->pool, detail)),
+                ss_format(out->pool, "%s: %s", detail->string, ss_chain_text(out->pool, detail)),
                 4);
     for (int64_t i = 0; i < plan->scenario->notes->count; i++)
         ss_append_wrapped(out, ss_format(out->pool, "Note: %s", plan->scenario->notes->items[i]),

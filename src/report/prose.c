@@ -64,3 +64,13 @@ void ss_append_padded(ss_buffer *out, const char *text, int width)
     int gap = abs(width) > ss_text_width(text) ? abs(width) - ss_text_width(text) : 0;
     ss_appendf(out, "%*s%s%*s", width > 0 ? gap : 0, "", text, width > 0 ? 0 : gap, "");
 }
+
+const char *ss_chain_text(ss_pool *pool, const cJSON *layouts)
+{
+    ss_buffer chain = ss_buffer_new(pool);
+    SS_JSON_EACH (layout, layouts) {
+        ss_separate(&chain, " > ");
+        ss_append(&chain, cJSON_IsString(layout) ? layout->valuestring : "");
+    }
+    return chain.bytes;
+}

@@ -3,6 +3,7 @@
 #define SS_REPORT_PROSE_H
 
 #include "base/buffer.h"
+#include "base/json.h"
 
 enum { SS_TERMINAL_WIDTH = 100 };
 
@@ -18,5 +19,8 @@ const char *ss_fit_text(ss_pool *pool, const char *text, int width);
 
 /* Pads on the left, or for a negative width on the right. */
 void ss_append_padded(ss_buffer *out, const char *text, int width);
+
+/* A JSON list of layouts as "R,R > S0,R". */
+const char *ss_chain_text(ss_pool *pool, const cJSON *layouts);
 
 #endif

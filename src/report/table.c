@@ -41,14 +41,9 @@ static const char *cell_text(ss_pool *pool, const ss_row *row, const table_colum
     const char *cell = ss_human_cell(pool, row, place) + column->folder_length;
     if (place == row->header->place_of[SS_COLUMN_PATH] ||
         place == row->header->place_of[SS_COLUMN_VIA]) {
-        ss_buffer steps = ss_buffer_new(pool);
         cJSON *layouts = cJSON_Parse(cell);
-        SS_JSON_EACH (layout, layouts) {
-            ss_separate(&steps, " > ");
-            ss_append(&steps, cJSON_IsString(layout) ? layout->valuestring : "");
-        }
+        cell = ss_chain_text(pool, layouts);
         cJSON_Delete(layouts);
-        cell = steps.bytes;
     }
     return ss_fit_text(pool, cell,
                        row->header->headings.items[place].is_varied ? WIDEST_KEY : WIDEST_RESULT);

@@ -108,4 +108,7 @@ simshard straggler --sweep tp=2 >shared.txt
 check "a key that all rows share is named" grep -qx 'All have tp 2' shared.txt
 simshard straggler --set 'slow=[{"gpu": 0, "factor": 0.5}]' >/dev/null 2>undone.txt
 check "a sweep that --set undoes is pointed out" grep -q 'slow.0.factor does not vary' undone.txt
+simshard solver --set forward_only=true >path.txt
+check "a resharding is explained with its path" grep -q '^Path  *R,R > S0,R > S0,S1$' path.txt
+check "a point that does not fit leads to search" grep -q 'simshard search' llama-70b.txt
 finish
