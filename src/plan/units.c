@@ -150,6 +150,21 @@ static void keep_gradients(ss_passes *passes, int64_t unit)
     state->has_whole_gradient = true;
 }
 
+static void drop_reduce_input(ss_passes *passes)
+{
+    ss_release(passes->builder, SS_BUFFER_MEMORY, passes->last_reduce_bytes);
+    passes->last_reduce_bytes = 0;
+}
+
+/* FSDP1 joins the gradients into one flat tensor before it frees the unit. */
+static void join_gradients(ss_passes *passes, int64_t unit)
+{
+    int64_t bytes = whole_bytes(passes, unit, passes->dp->param_bytes);
+    drop_reduce_input(passes);
+    ss_hold(passes->builder, SS_GRAD_MEMORY, bytes);
+    ss_release(passes->builder, SS_GRAD_MEMORY, bytes);
+}
+
 /* Packs the gradients into the reduction's input, which stays held. */
 static void pack_gradients(ss_passes *passes, int64_t unit)
 {
@@ -166,7 +181,7 @@ static void pack_gradients(ss_passes *passes, int64_t unit)
                               : 0;
     if (dp->kind == SS_FSDP2)
         ss_await(builder, SS_COMPUTE_STREAM, passes->last_reduce_scatter);
-    ss_release(builder, SS_BUFFER_MEMORY, passes->last_reduce_bytes);
+    drop_reduce_input(passes);
     ss_hold(builder, SS_BUFFER_MEMORY, input_bytes);
     passes->last_reduce_bytes = input_bytes;
     ss_emit_copy(builder, name_of(passes, unit),
@@ -193,10 +208,8 @@ static void reduce_gradients(ss_passes *passes, int64_t unit, bool across_replic
                                      ss_mul(state->shard_elements, dp->reduce_bytes));
         ss_emit_after(builder, sum, name_of(passes, unit), passes->last_reduce_scatter);
     }
-    if (dp->shards == 1) { /* the input itself becomes the gradient */
-        ss_release(builder, SS_BUFFER_MEMORY, passes->last_reduce_bytes);
-        passes->last_reduce_bytes = 0;
-    }
+    if (dp->shards == 1) /* the input itself becomes the gradient */
+        drop_reduce_input(passes);
     if (!state->has_gradient)
         ss_hold(builder, SS_GRAD_MEMORY, ss_mul(state->shard_elements, dp->stored_bytes));
     state->has_gradient = true;
@@ -211,6 +224,8 @@ void ss_finish_unit(ss_passes *passes, int64_t unit, bool is_last_micro_batch)
     bool stays_whole =
         !reduces && !dp->frees_units && (dp->kind == SS_FSDP1 || passes->is_pipeline);
     state->is_in_backward = false;
+    if (dp->kind == SS_FSDP1)
+        join_gradients(passes, unit);
     if (!stays_whole)
         free_unit(passes, unit, 0);
     if (!reduces || state->has_whole_gradient)
