@@ -1,4 +1,5 @@
 /* The results that come out of the simulation. */
+#include "base/text.h"
 #include "sweep/point.h"
 
 #include <inttypes.h>
@@ -114,6 +115,20 @@ static double latency_s(const ss_folded *folded)
     return most_s;
 }
 
+/* Ties go by name, since links are numbered as first used, and that differs in an XML platform. */
+static const char *busiest_link_name(const ss_cluster *cluster, const ss_reals *busy_s,
+                                     int64_t first)
+{
+    const char *best = ss_cluster_link_name(cluster, first);
+    for (int64_t link = first + 1; link < busy_s->count; link++) {
+        if (busy_s->items[link] < busy_s->items[first] * (1 - 1e-7))
+            continue;
+        const char *name = ss_cluster_link_name(cluster, link);
+        best = ss_natural_compare(name, best) < 0 ? name : best;
+    }
+    return best;
+}
+
 static const char *find_bottleneck(const ss_outcome *outcome)
 {
     const ss_plan *plan = outcome->plan;
@@ -127,7 +142,7 @@ static const char *find_bottleneck(const ss_outcome *outcome)
                    ? ss_format(plan->pool, "compute on gpu %" PRId64, rank)
                    : "compute";
     case 1:
-        return ss_cluster_link_name(plan->cluster, link);
+        return busiest_link_name(plan->cluster, busy_s, link);
     default:
         return "latency";
     }
