@@ -2,10 +2,43 @@ check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CUNIT_CFLAGS) -DVECTORS_FOLDER='"$(abs_srcdir)/tests/vectors/"'
 tests_unit_unit_LDADD = $(LDADD) $(CUNIT_LIBS)
 tests_unit_unit_SOURCES = \
+	tests/unit/base.c \
+	tests/unit/collectives.c \
+	tests/unit/convolutions.c \
+	tests/unit/data.c \
+	tests/unit/embeddings.c \
 	tests/unit/harness.c \
 	tests/unit/harness.h \
+	tests/unit/layout.c \
+	tests/unit/optimizer.c \
 	tests/unit/properties.c \
 	tests/unit/random.c \
 	tests/unit/random.h \
+	tests/unit/resharding.c \
 	tests/unit/scenarios.c \
-	tests/unit/scenarios.h
+	tests/unit/scenarios.h \
+	tests/unit/simulator.c \
+	tests/unit/sweeps.c \
+	tests/unit/training.c \
+	tests/unit/vectors.c \
+	tests/unit/vectors.h
+
+EXTRA_DIST += \
+	tests/vectors/data_parallel.json \
+	tests/vectors/distconv_halo.json \
+	tests/vectors/dtensor.json \
+	tests/vectors/embedding_cost.json \
+	tests/vectors/embedding_partition.json \
+	tests/vectors/embedding_shards.json \
+	tests/vectors/imbalance.json \
+	tests/vectors/layout.json \
+	tests/vectors/reshard_1d_and_edge.json \
+	tests/vectors/reshard_2d_all_pairs.json \
+	tests/vectors/reshard_3d_sample.json \
+	tests/vectors/reshard_moves.json \
+	tests/vectors/shampoo_assign.json \
+	tests/vectors/shampoo_block_cost.json \
+	tests/vectors/shampoo_blocks.json \
+	tests/vectors/shampoo_distributors.json \
+	tests/vectors/shampoo_recover.json \
+	tests/vectors/shampoo_schedule.json

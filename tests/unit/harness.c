@@ -59,11 +59,16 @@ bool check_true(source_place place, bool is_true)
     return report(place, is_true, false, "is false");
 }
 
-bool check_near(source_place place, double actual, double expected, double tolerance)
+bool check_near(source_place place, double actual, double expected, double distance)
 {
-    bool passed = fabs(actual - expected) <= tolerance || (isnan(actual) && isnan(expected));
+    bool passed = fabs(actual - expected) <= distance || (isnan(actual) && isnan(expected));
     return report(place, passed, false,
                   passed ? "" : ss_format(pool, "is %.15g, expected %.15g", actual, expected));
+}
+
+bool check_close(source_place place, double actual, double expected, double tolerance)
+{
+    return check_near(place, actual, expected, tolerance * fabs(expected));
 }
 
 bool check_at_most(source_place place, double actual, double limit)

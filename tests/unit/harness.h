@@ -31,7 +31,8 @@ typedef struct {
 } source_place;
 
 bool check_true(source_place place, bool is_true);
-bool check_near(source_place place, double actual, double expected, double tolerance);
+bool check_near(source_place place, double actual, double expected, double distance);
+bool check_close(source_place place, double actual, double expected, double tolerance);
 bool check_at_most(source_place place, double actual, double limit);
 bool check_text(source_place place, const char *actual, const char *expected);
 bool check_contains(source_place place, const char *text, const char *part);
@@ -45,9 +46,8 @@ void require_ok(source_place place, int status);
 #define CHECK_CONTAINS(text, part) check_contains(HERE(text), text, part)
 
 /* The tolerance is relative to the expected value. */
-#define CHECK_CLOSE(actual, expected, tolerance)                   \
-    check_near(HERE(actual), (double)(actual), (double)(expected), \
-               (tolerance)*__builtin_fabs((double)(expected)))
+#define CHECK_CLOSE(actual, expected, tolerance) \
+    check_close(HERE(actual), actual, expected, tolerance)
 #define CHECK_WITHIN(actual, expected, distance) \
     check_near(HERE(actual), actual, expected, distance)
 

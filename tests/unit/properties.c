@@ -1,8 +1,6 @@
 /* What must hold in any scenario. */
 #include "random.h"
 
-#include "platform/xml.h"
-
 #include <math.h>
 
 #define TOLERANCE 1e-6
@@ -87,14 +85,9 @@ static void check_xml_equals_description(random_scenario scenario)
     if (!has_result(&described))
         return;
     int nodes = (scenario.gpus + scenario.ranks_per_node - 1) / scenario.ranks_per_node;
-    ss_scenario *machine = scenario_of(TEXT("%s'gpus': %d, 'collective.bytes': 1",
-                                            scenario.platform, nodes * scenario.gpus_per_node));
-    ss_cluster cluster;
-    ss_buffer xml = ss_buffer_new(pool);
-    REQUIRE_OK(ss_cluster_init(&cluster, machine, NULL, SS_NO_BOOST, &error));
-    REQUIRE_OK(ss_platform_xml(&xml, &cluster, machine, &error));
+    const char *xml = platform_xml(scenario.platform, nodes * scenario.gpus_per_node);
     const char *description = with_double_quotes(members_of(&scenario));
-    scenario.platform = TEXT("'platform': '%s', ", temporary_file(".xml", xml.bytes));
+    scenario.platform = TEXT("'platform': '%s', ", temporary_file(".xml", xml));
     results loaded = try_to_simulate(members_of(&scenario), (ss_sim_options){0});
     in_case("the XML of {%s}", description);
     if (CHECK_TEXT(loaded.status == SS_OK ? "" : CELL(loaded, MESSAGE), ""))

@@ -252,7 +252,7 @@ static int pick_reshard(ss_buffer *out)
     set_json(out, "reshard.shape", WORD("[3072, 6144]", "[3072, 6144]", "[1001, 37]"));
     set_word(out, "reshard.from", random_layout());
     set_word(out, "reshard.to", random_layout());
-    set_word(out, "reshard.planner", WORD("optimal", "colossalai", "dtensor"));
+    set_json(out, "reshard", TEXT("{'planner': '%s'}", WORD("optimal", "colossalai", "dtensor")));
     return rows * columns;
 }
 

@@ -1,6 +1,8 @@
 #include "scenarios.h"
 
 #include "base/child.h"
+#include "base/text.h"
+#include "platform/xml.h"
 #include "report/plan_view.h"
 
 #include <stdio.h>
@@ -144,4 +146,36 @@ const char *temporary_file(const char *suffix, const char *text)
                    ? SS_OK
                    : ss_failed(&error, "cannot write %s", path));
     return ss_pool_adopt(pool, strdup(path), remove_file);
+}
+
+double bytes_in_ops(const cJSON *rank, const char *phase, const char *op, int *count)
+{
+    double bytes = 0;
+    int found = 0;
+    SS_JSON_EACH (item, ss_json_get(rank, "ops"))
+        if (ss_equal(ss_json_text(item, "phase", ""), phase) &&
+            ss_equal(ss_json_text(item, "op", ""), op)) {
+            bytes += ss_json_real(item, "bytes", 0);
+            found++;
+        }
+    if (count != NULL)
+        *count = found;
+    return bytes;
+}
+
+bool is_refused(const char *members)
+{
+    ss_plan plan;
+    return ss_point_plan(&plan, scenario_of(members), SS_PLAIN_RUN, &error) == SS_EINVALID;
+}
+
+const char *platform_xml(const char *platform, int gpus)
+{
+    ss_scenario *scenario =
+        scenario_of(TEXT("%s'gpus': %d, 'collective.bytes': 1", platform, gpus));
+    ss_cluster cluster;
+    ss_buffer xml = ss_buffer_new(pool);
+    REQUIRE_OK(ss_cluster_init(&cluster, scenario, NULL, SS_NO_BOOST, &error));
+    REQUIRE_OK(ss_platform_xml(&xml, &cluster, scenario, &error));
+    return xml.bytes;
 }

@@ -25,6 +25,14 @@ const ss_plan *plan_of(const char *members);
 /* A rank as `plan --json` shows it. */
 const cJSON *rank_json(const ss_plan *plan, int64_t rank);
 
+/* Sums over the operations of one kind in such a rank. `count` may be NULL. */
+double bytes_in_ops(const cJSON *rank, const char *phase, const char *op, int *count);
+
+/* Whether planning refuses it, with the reason in `error`. */
+bool is_refused(const char *members);
+
+const char *platform_xml(const char *platform, int gpus);
+
 typedef struct {
     int status;
     double values[SS_COLUMN_COUNT];

@@ -1,0 +1,105 @@
+/* The data files and the tables in the code must cover each other. */
+#include "scenarios.h"
+
+#include "base/shipped.h"
+#include "base/text.h"
+
+static bool is_word_of(ss_key key, const char *word)
+{
+    return ss_find_word(ss_keys[key].type->words, word) >= 0;
+}
+
+static void check_same_names(ss_key key, const cJSON *entries)
+{
+    for (const char *const *word = ss_keys[key].type->words; *word != NULL; word++) {
+        in_case("%s", *word);
+        CHECK(ss_json_get(entries, *word) != NULL);
+    }
+    SS_JSON_EACH (entry, entries) {
+        in_case("%s", entry->string);
+        CHECK(is_word_of(key, entry->string));
+    }
+}
+
+TEST(every_gpu_and_framework_has_its_entry)
+{
+    check_same_names(SS_KEY_GPU, ss_shipped_json("src/data/gpus.json"));
+    check_same_names(SS_KEY_FRAMEWORK,
+                     ss_json_get(ss_shipped_json("src/data/defaults.json"), "frameworks"));
+}
+
+static void check_trains_with_each(ss_key key)
+{
+    for (const char *const *word = ss_keys[key].type->words; *word != NULL; word++) {
+        results run = simulate(TEXT("'platform': 'dgx-h100', 'gpus': 16, 'model': 'gpt2', 'train': "
+                                    "{'seq_len': 1024}, '%s': '%s'",
+                                    ss_keys[key].path, *word));
+        CHECK(VALUE(run, MFU) > 0 && VALUE(run, MFU) < 1);
+    }
+}
+
+TEST(every_gpu_fabric_and_framework_trains)
+{
+    check_trains_with_each(SS_KEY_GPU);
+    check_trains_with_each(SS_KEY_FABRIC);
+    check_trains_with_each(SS_KEY_FRAMEWORK);
+}
+
+static const cJSON *described_constants(void)
+{
+    return ss_json_get(ss_shipped_json("src/data/constants.json"), "constants");
+}
+
+TEST(every_constant_has_a_meaning_and_a_default)
+{
+    static const char *const names[] = {
+#define CONSTANT(name) #name,
+#include "model/constants.def"
+#undef CONSTANT
+    };
+    CHECK_EQUAL(cJSON_GetArraySize(described_constants()), SS_COUNT(names));
+    for (int i = 0; i < SS_COUNT(names); i++) {
+        const cJSON *entry = ss_json_get(described_constants(), names[i]);
+        in_case("%s", names[i]);
+        CHECK(ss_json_get(entry, "meaning") != NULL);
+        CHECK(ss_json_get(ss_json_get(entry, "prior"), "default") != NULL);
+    }
+}
+
+static bool is_scope(const char *scope)
+{
+    SS_JSON_EACH (gpu, ss_shipped_json("src/data/gpus.json"))
+        if (ss_equal(gpu->string, scope) || ss_equal(ss_json_text(gpu, "generation", ""), scope))
+            return true;
+    return ss_equal(scope, "default") || is_word_of(SS_KEY_FABRIC, scope) ||
+           is_word_of(SS_KEY_FRAMEWORK, scope);
+}
+
+static bool is_knob(const char *name)
+{
+    const ss_field *field = ss_keys[SS_KEY_CALIBRATION].type->fields;
+    while (field->name != NULL && !ss_equal(field->name, name))
+        field++;
+    return field->name != NULL;
+}
+
+/* A misspelt name here would be ignored without a word. */
+TEST(constants_name_only_scopes_and_knobs_that_exist)
+{
+    const ss_constant_table *table = ss_constants_table();
+    for (const ss_constant_value *item = table->items; item < table->items + table->count; item++) {
+        in_case("%s for %s", item->name, item->scope);
+        CHECK(is_scope(item->scope));
+        CHECK(*item->knob == '\0' || is_knob(item->knob));
+    }
+}
+
+TEST(every_default_is_a_value_that_its_key_takes)
+{
+    for (const ss_key_info *key = ss_keys; key < ss_keys + SS_KEY_COUNT; key++) {
+        const cJSON *plain;
+        if (key->default_json != NULL)
+            REQUIRE_OK(ss_type_check(&plain, pool, key->type, json_of(key->default_json), key->path,
+                                     &error));
+    }
+}
