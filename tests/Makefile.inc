@@ -11,6 +11,9 @@ slow_tests =
 slow_tests += tests/cli/slurm.sh
 
 cli_tests =
+cli_tests += tests/cli/limits.sh
+cli_tests += tests/cli/refusals.sh
+cli_tests += tests/cli/sweeps.sh
 cli_tests += tests/cli/completion.sh
 cli_tests += tests/cli/inputs.sh
 cli_tests += tests/cli/docs.sh

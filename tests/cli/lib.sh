@@ -40,6 +40,15 @@ holds() {
     simshard "$@" --json >holds.json && jq -e "$filter" holds.json
 }
 
+# eventually COMMAND...: waits for the command to succeed, for a minute or so.
+eventually() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        [ "$SECONDS" -lt "$deadline" ] || return 1
+        sleep 0.05
+    done
+}
+
 # skip REASON: ends a test whose tools are not installed, except in CI, where that is a failure.
 skip() {
     echo "SKIPPED: $1"

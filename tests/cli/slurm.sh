@@ -15,15 +15,6 @@ unset "${!SLURM_@}" "${!SBATCH_@}" "${!SQUEUE_@}" "${!SINFO_@}" "${!SCANCEL_@}"
 export SLURM_CONF=$work_dir/slurm.conf
 daemons=()
 
-# eventually COMMAND...: waits for the command to succeed, for a minute or so.
-eventually() {
-    local deadline=$((SECONDS + 60))
-    until "$@"; do
-        [ "$SECONDS" -lt "$deadline" ] || return 1
-        sleep 0.2
-    done
-}
-
 # Below the ports that the system gives to connections, and not in its table of sockets.
 free_port() {
     local port
