@@ -37,8 +37,20 @@ static int compare_rows(const void *a, const void *b)
     return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
 }
 
+/* As rows come, since the few that are kept of a large sweep may agree where the others do not. */
+static void note_varying_keys(ss_shortlist *list, const ss_row *row)
+{
+    const ss_header *header = row->header;
+    if (list->varies == NULL)
+        list->varies = SS_NEW(list->pool, bool, header->names.count);
+    for (int64_t place = 0; list->rows.count > 0 && place < header->names.count; place++)
+        list->varies[place] |= header->headings.items[place].is_varied &&
+                               !ss_equal(row->cells[place], list->rows.items[0].row.cells[place]);
+}
+
 void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
 {
+    note_varying_keys(list, row);
     list->seen++;
     list->fitting += ss_row_is(row, "ok");
     if (list->is_cut_short && compare_rows(row, &SS_LAST(list->rows)->row) > 0)
@@ -67,11 +79,7 @@ const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, co
 
 bool ss_shortlist_varies(const ss_shortlist *list, int64_t place)
 {
-    const ss_row *first = &list->rows.items[0].row;
-    for (int64_t i = 1; first->header->headings.items[place].is_varied && i < list->rows.count; i++)
-        if (!ss_equal(list->rows.items[i].row.cells[place], first->cells[place]))
-            return true;
-    return false;
+    return list->varies[place];
 }
 
 /* Keys that say what is to be done, as against how or on what. */

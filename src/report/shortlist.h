@@ -14,6 +14,7 @@ typedef struct {
     SS_VECTOR(ss_listed_row) rows; /* in order of arrival; once cut short, best first */
     int64_t seen, fitting;
     bool is_cut_short;
+    bool *varies; /* per heading */
 } ss_shortlist;
 
 ss_shortlist *ss_shortlist_new(ss_pool *pool);
@@ -41,7 +42,7 @@ void ss_append_table(ss_buffer *out, const ss_shortlist *list);
 /* A cell as people read it, such as "37.6 ms". */
 const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place);
 
-/* Whether a varied key has more than one value among the rows. */
+/* Whether a varied key has more than one value among all the rows seen. */
 bool ss_shortlist_varies(const ss_shortlist *list, int64_t place);
 
 /* A key's path without its section, unless that would say too little. */
