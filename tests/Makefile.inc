@@ -8,6 +8,8 @@ EXTRA_DIST += tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
 
 # These start Chromium or Slurm, so CI runs them once and not again under sanitizers or distcheck.
 slow_tests =
+slow_tests += tests/cli/report.sh
+EXTRA_DIST += tests/cli/report_probe.js
 slow_tests += tests/cli/slurm.sh
 
 cli_tests =
@@ -20,6 +22,7 @@ cli_tests += tests/cli/docs.sh
 cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 cli_tests += tests/cli/studies.sh
+cli_tests += tests/cli/trace.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -22,32 +22,12 @@ int ss_closeup_choose(ss_closeup *out, const ss_arguments *args, const ss_study 
                     : SS_OK;
 }
 
-static int write_trace(const char *path, const ss_outcome *outcome, ss_error *err)
-{
-    ss_timeline timeline = ss_timeline_of(outcome);
-    if (timeline.event_count > SS_MAX_TRACE_EVENTS)
-        return ss_invalid(err,
-                          "the timeline would have %" PRId64 " events on %" PRId64
-                          " tracks, above the limit of %d; use fewer GPUs, micro-batches or layers",
-                          timeline.event_count, timeline.tracks.count, SS_MAX_TRACE_EVENTS);
-    ss_output output;
-    ss_buffer text = ss_buffer_new(outcome->plan->pool);
-    SS_TRY(ss_output_open(&output, path, 0, err));
-    ss_append_trace_head(&text, &timeline);
-    for (int64_t i = 0; i < timeline.tracks.count; i++) {
-        SS_TRY(ss_append_trace_track(&text, &timeline, i, err));
-        SS_TRY(ss_output_write(&output, &text, err));
-    }
-    ss_append_trace_tail(&text);
-    SS_TRY(ss_output_write(&output, &text, err));
-    return ss_output_close(&output, err);
-}
-
 typedef struct {
     const ss_closeup *closeup;
     const char *no_events; /* why they cannot be recorded, or NULL */
 } attempt;
 
+/* Answers with the trace, a NUL, and the report's section. */
 static int simulate(ss_buffer *answer, const void *context, int64_t point, ss_error *err)
 {
     const attempt *a = context;
@@ -59,26 +39,41 @@ static int simulate(ss_buffer *answer, const void *context, int64_t point, ss_er
     ss_outcome outcome;
     SS_TRY(ss_study_point(&scenario, answer->pool, a->closeup->study, point, err));
     SS_TRY(ss_point_run(&outcome, &scenario, options, err));
-    if (ss_has_option(args, SS_OPTION_TRACE))
-        SS_TRY(write_trace(ss_option_text(args, SS_OPTION_TRACE), &outcome, err));
+    if (ss_has_option(args, SS_OPTION_TRACE)) {
+        ss_timeline timeline = ss_timeline_of(&outcome);
+        SS_TRY(ss_append_trace(answer, &timeline, NULL, err));
+    }
+    ss_append_bytes(answer, "", 1);
     return ss_has_option(args, SS_OPTION_REPORT)
                ? ss_append_html_point(answer, &outcome, point, a->no_events, err)
                : SS_OK;
+}
+
+static int run(ss_buffer *point_section, ss_buffer *answer, const ss_closeup *closeup,
+               ss_error *err)
+{
+    const char *trace_path = ss_option_text(closeup->args, SS_OPTION_TRACE);
+    int status = ss_child_call(answer, simulate, &(attempt){closeup, NULL}, closeup->point, err);
+    /* A step with too many events to record still gets the rest of its report. */
+    if (status == SS_EINVALID && trace_path == NULL) {
+        ss_error why = *err;
+        status =
+            ss_child_call(answer, simulate, &(attempt){closeup, why.message}, closeup->point, err);
+    }
+    if (status != SS_OK && closeup->study->count > 1)
+        ss_error_prefix(err, "point %" PRId64, closeup->point);
+    SS_TRY(status);
+    answer->length = (int64_t)strlen(answer->bytes);
+    ss_append(point_section, answer->bytes + answer->length + 1);
+    return ss_write_file(trace_path, answer, err);
 }
 
 int ss_closeup_run(ss_buffer *point_section, const ss_closeup *closeup, ss_error *err)
 {
     if (closeup->point < 0)
         return SS_OK;
-    int status =
-        ss_child_call(point_section, simulate, &(attempt){closeup, NULL}, closeup->point, err);
-    /* A step with too many events to record still gets the rest of its report. */
-    if (status == SS_EINVALID && !ss_has_option(closeup->args, SS_OPTION_TRACE)) {
-        ss_error why = *err;
-        status = ss_child_call(point_section, simulate, &(attempt){closeup, why.message},
-                               closeup->point, err);
-    }
-    if (status != SS_OK && closeup->study->count > 1)
-        ss_error_prefix(err, "point %" PRId64, closeup->point);
+    ss_buffer answer = ss_buffer_new(ss_pool_new());
+    int status = run(point_section, &answer, closeup, err);
+    ss_pool_free(answer.pool);
     return status;
 }

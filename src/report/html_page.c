@@ -68,8 +68,8 @@ static void append_points(ss_buffer *out, const ss_report *report)
     append_common_capacity(out, report);
     ss_append(out, ">\n<div class=\"charts\" id=\"sweep-charts\"></div>\n");
     if (list->seen > 1)
-        ss_appendf(out, "<h3>%" PRId64 " points, of which %" PRId64 " %s</h3>\n", list->seen,
-                   list->fitting, list->fitting == 1 ? "fits" : "fit");
+        ss_appendf(out, "<h3>%" PRId64 " points, %" PRId64 " of them ok</h3>\n", list->seen,
+                   list->fitting);
     ss_append_html_rows(out, report);
     ss_append(out, "</section>\n");
 }

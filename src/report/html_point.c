@@ -65,11 +65,7 @@ static int append_timeline(ss_buffer *out, const ss_outcome *outcome, ss_error *
         return SS_OK;
     }
     ss_buffer trace = ss_buffer_new(out->pool);
-    ss_append_trace_head(&trace, &timeline);
-    for (int64_t i = 0; i < timeline.tracks.count; i++)
-        if (is_chosen[i])
-            SS_TRY(ss_append_trace_track(&trace, &timeline, i, err));
-    ss_append_trace_tail(&trace);
+    SS_TRY(ss_append_trace(&trace, &timeline, is_chosen, err));
     append_json_element(out, "trace", trace.bytes);
     if (ss_shown_parts(outcome->plan) < outcome->plan->part_count)
         ss_append_element(out, "p", "class=\"note\"",
@@ -126,7 +122,7 @@ static void append_rank_headings(ss_buffer *out, bool has_memory)
     static const char *const times[TIME_FIGURES] = {"computing", "exposed communication", "idle"};
     ss_append(out, "<div class=\"scroll\"><table id=\"ranks\"><thead><tr>");
     ss_append_html_heading(out, "rank", "rank", SS_PLAIN, "result");
-    ss_append_html_heading(out, "ranks", "ranks like it", SS_PLAIN, "result");
+    ss_append_html_heading(out, "ranks", "stands for", SS_PLAIN, "result");
     for (int i = 0; i < TIME_FIGURES; i++)
         ss_append_html_heading(out, ss_columns[SS_COLUMN_COMPUTE + i].name, times[i], SS_SECONDS,
                                "result");

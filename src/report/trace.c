@@ -22,13 +22,23 @@ static double microseconds(double time_s)
 
 static void begin_record(const track_writer *w, const char *kind, int64_t thread)
 {
-    ss_appendf(w->out, ",\n{\"ph\":\"%s\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",", kind,
-               w->process, thread);
+    bool is_first = w->out->bytes[w->out->length - 1] == '[';
+    ss_appendf(w->out, "%s\n{\"ph\":\"%s\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",",
+               is_first ? "" : ",", kind, w->process, thread);
 }
 
 static int64_t thread_of(const track_writer *w, ss_stream stream)
 {
     return w->process * SS_STREAM_COUNT + stream;
+}
+
+static bool has_events_on(const ss_track *track, ss_stream stream)
+{
+    for (int part = 0; part < SS_MAX_PARTS; part++)
+        for (int64_t i = 0; i < track->parts[part].count; i++)
+            if (track->parts[part].items[i]->op->stream == stream)
+                return true;
+    return false;
 }
 
 static void append_names(const track_writer *w)
@@ -40,11 +50,11 @@ static void append_names(const track_writer *w)
                ",\"ranks\":%" PRId64 "}}",
                ss_track_label(scratch, w->track), w->track->rank, w->track->ranks.count);
     ss_pool_free(scratch);
+    begin_record(w, "M", 0);
+    ss_appendf(w->out, "\"name\":\"process_sort_index\",\"args\":{\"sort_index\":%" PRId64 "}}",
+               w->track->rank);
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++) {
-        bool is_used = false;
-        for (int part = 0; part < ss_shown_parts(w->plan); part++)
-            is_used |= ss_program_of(w->plan, part, w->track->rank)->uses_stream[stream];
-        if (!is_used)
+        if (!has_events_on(w->track, stream))
             continue;
         begin_record(w, "M", thread_of(w, stream));
         ss_appendf(w->out, "\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
@@ -79,7 +89,7 @@ static int append_event(const track_writer *w, int part, const ss_event *event, 
     double start_us = microseconds(event->start_s);
     ss_appendf(w->out, "\"ts\":%.3f,\"dur\":%.3f,\"cat\":\"%s\",\"name\":", start_us,
                microseconds(event->end_s) - start_us, activity);
-    ss_json_append_text(w->out, op->kind == SS_KERNEL || strcmp(op->name, facts.name) == 0
+    ss_json_append_text(w->out, op->kind == SS_KERNEL
                                     ? op->name
                                     : ss_format(scratch, "%s %s", facts.name, op->name));
     ss_pool_free(scratch);
@@ -131,34 +141,35 @@ static void append_memory(const track_writer *w)
     append_count(w, w->timeline->end_s, resident + last);
 }
 
-void ss_append_trace_head(ss_buffer *out, const ss_timeline *timeline)
+static int append_track(const track_writer *w, ss_error *err)
+{
+    append_names(w);
+    for (int part = 0; part < ss_shown_parts(w->plan); part++)
+        for (int64_t i = 0; i < w->track->parts[part].count; i++)
+            SS_TRY(append_event(w, part, w->track->parts[part].items[i], err));
+    if (w->plan->scenario->workload != SS_COLLECTIVE)
+        append_memory(w);
+    return SS_OK;
+}
+
+int ss_append_trace(ss_buffer *out, const ss_timeline *timeline, const bool *is_chosen,
+                    ss_error *err)
 {
     const ss_plan *plan = timeline->outcome->plan;
+    if (is_chosen == NULL && timeline->event_count > SS_MAX_TRACE_EVENTS)
+        return ss_invalid(err,
+                          "the timeline would have %" PRId64 " events on %" PRId64
+                          " tracks, above the limit of %d; use fewer GPUs, micro-batches or layers",
+                          timeline->event_count, timeline->tracks.count, SS_MAX_TRACE_EVENTS);
     ss_appendf(out,
                "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"gpus\":%" PRId64
                ",\"length_s\":%s},\"traceEvents\":[",
                plan->layout.ranks, ss_exact(timeline->end_s).text);
-}
-
-int ss_append_trace_track(ss_buffer *out, const ss_timeline *timeline, int64_t index, ss_error *err)
-{
-    const ss_track *track = &timeline->tracks.items[index];
-    track_writer w = {out, timeline, timeline->outcome->plan, track, track->rank + 1};
-
-    ss_appendf(out,
-               "%s\n{\"ph\":\"M\",\"pid\":%" PRId64 ",\"tid\":0,\"name\":\"process_sort_index\","
-               "\"args\":{\"sort_index\":%" PRId64 "}}",
-               index > 0 ? "," : "", w.process, track->rank);
-    append_names(&w);
-    for (int part = 0; part < ss_shown_parts(w.plan); part++)
-        for (int64_t i = 0; i < track->parts[part].count; i++)
-            SS_TRY(append_event(&w, part, track->parts[part].items[i], err));
-    if (w.plan->scenario->workload != SS_COLLECTIVE)
-        append_memory(&w);
-    return SS_OK;
-}
-
-void ss_append_trace_tail(ss_buffer *out)
-{
+    for (int64_t i = 0; i < timeline->tracks.count; i++) {
+        const ss_track *track = &timeline->tracks.items[i];
+        if (is_chosen == NULL || is_chosen[i])
+            SS_TRY(append_track(&(track_writer){out, timeline, plan, track, track->rank + 1}, err));
+    }
     ss_append(out, "\n]}\n");
+    return SS_OK;
 }

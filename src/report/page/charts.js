@@ -120,7 +120,7 @@ function addStackedBars(figure, table, rows, {parts, title, labelTitle, labelOf,
   const [along, across] = lies ? ["x", "y"] : ["y", "x"];
   const plugins = capacityLine(along, axis, capacity, totals);
   const isUnfit = ({index}) => rows[index]?.line.className === "unfit";
-  return addChart(figure, lies ? 100 + 19 * rows.length : 260, {
+  return addChart(figure, lies ? Math.max(200, 100 + 19 * rows.length) : 260, {
     type: "bar",
     data: {
       labels: rows.map(labelOf),

@@ -7,7 +7,7 @@
   const COLOURS = {
     forward: PALETTE[0], backward: "#7fb2e5", recompute: PALETTE[4], optimizer: PALETTE[2], copy: "#8b97a5",
     all_gather: PALETTE[1], reduce_scatter: PALETTE[3], all_reduce: PALETTE[6], all_to_all: PALETTE[5],
-    sendrecv: "#ecc94b", broadcast: "#9c4221", reduce: "#553c9a",
+    sendrecv: "#c05621", broadcast: "#9c4221", reduce: "#553c9a",
   };
   const LABEL_PIXELS = 110, MICROSECOND = 1e-6;
   const tip = element(document.body, "div", {id: "tip", hidden: true});
@@ -63,7 +63,7 @@
       for (const {ts, dur, cat} of events) {
         const left = x.getPixelForValue(timeOf(ts)), width = x.getPixelForValue(timeOf(ts + dur)) - left;
         ctx.fillStyle = COLOURS[cat];
-        ctx.fillRect(left, top, width > 4 ? width - 0.5 : Math.max(width, 0.2), height);
+        ctx.fillRect(left, top, width > 4 ? width - 0.5 : Math.max(width, cat === "sendrecv" ? 1 : 0.2), height);
       }
     });
     ctx.restore();
@@ -137,7 +137,7 @@
     const show = index => {
       plots.querySelectorAll("canvas").forEach(canvas => zoomable.delete(Chart.getChart(canvas)));
       clearFigures(plots);
-      addLanes(plots, [...tracks[index].streams.values()], "stream", time);
+      if (tracks[index].streams.size > 0) addLanes(plots, [...tracks[index].streams.values()], "stream", time);
       if (tracks[index].memory.length > 0) addMemory(plots, tracks[index], time);
       zoom(0, time.length);
     };
@@ -153,7 +153,9 @@
     const table = tables.get("ranks");
     if (!Object.keys(parts).some(table.column)) return;
     const areFolded = table.rows.some(row => valueOf(row, "ranks") > 1);
-    addStackedBars(addFigure(parent, caption, areFolded ? "equal ranks share a bar" : ""), table, table.rows,
+    const isAlone = !table.column("peak_hbm_bytes");
+    addStackedBars(addFigure(parent, caption, areFolded ? "equal ranks share a bar" : "", isAlone ? "wide" : ""),
+      table, table.rows,
       {parts, title, capacity, labelTitle: "rank", labelOf: row => textOf(row, "rank")});
   }
 

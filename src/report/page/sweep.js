@@ -2,13 +2,14 @@
 "use strict";
 
 (() => {
-  const MOST_CATEGORIES = 16, MOST_BARS = 16, LONGEST_LABEL = 28;
+  const MOST_CATEGORIES = 16, MOST_BARS = 16, LONGEST_LABEL = 28, FEW_KEYS = 3;
   const table = tables.get("points"), parent = document.getElementById("sweep-charts");
   const timed = table.rows.filter(row => !isNaN(valueOf(row, "time_s")));
   if (table.rows.length < 2 || timed.length === 0) return;
 
   const fits = row => textOf(row, "status") === "ok";
   const shorten = text => text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}\u2026` : text;
+  const capitalised = text => text[0].toUpperCase() + text.slice(1);
   const nameOf = level => shorten(level.text || "unset");
 
   // Two values may be rounded to the same text, and two lists may have the same product.
@@ -86,7 +87,7 @@
       ...lines.map((line, i) => ({
         label: split !== NO_KEY ? `${split.title} ${nameOf(split.levels[i])}` : others.length > 0 ? "best" : "fits",
         data: line.map(pointOf).sort((a, b) => a.x - b.x),
-        showLine: !view.across.levels.some(level => isNaN(level.value)),
+        showLine: swept.length <= FEW_KEYS && !view.across.levels.some(level => isNaN(level.value)),
         pointRadius: ({raw}) => raw && !fits(raw.row) ? 0 : line.length > 40 ? 2 : 4,
         borderWidth: 2, borderColor: PALETTE[i], backgroundColor: PALETTE[i], order: 1,
       })),
@@ -105,8 +106,6 @@
       plugins,
     });
   }
-
-  const capitalised = text => text[0].toUpperCase() + text.slice(1);
 
   // From pale for the best (0) to deep blue for the worst (1).
   const shade = badness => `hsl(${170 + 50 * badness}, 55%, ${90 - 58 * badness}%)`;
@@ -157,7 +156,7 @@
 
   function addBreakdown(caption, parts, title, capacity) {
     if (!Object.keys(parts).some(table.column)) return;
-    const isCut = timed.length > MOST_BARS, isNamed = swept.length > 0 && swept.length <= 3;
+    const isCut = timed.length > MOST_BARS, isNamed = swept.length > 0 && swept.length <= FEW_KEYS;
     const rows = isCut ? bestFirst(timed).slice(0, MOST_BARS) : timed;
     const hint = isCut ? `the best ${MOST_BARS} points` : rows.every(fits) ? "" : "red points do not fit";
     addStackedBars(addFigure(parent, caption, hint), table, rows, {

@@ -74,6 +74,7 @@ function makeSortable(table) {
   };
   for (const {heading, name} of table.columns) {
     heading.classList.toggle("number", rows.some(row => !isNaN(valueOf(row, name))));
+    if (name === "message") rows.forEach(row => row.line.cells[heading.cellIndex].classList.add(name));
     heading.tabIndex = 0;
     heading.onkeydown = event => { if (event.key === "Enter") heading.click(); };
     heading.onclick = () => {
