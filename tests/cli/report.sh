@@ -38,6 +38,14 @@ samples_large_sweep() {
 }
 check "a large sweep gives a sample that has the best point" samples_large_sweep
 
+names_common_key() {
+    simshard --set platform=dgx-h100 --set collective.op=all_reduce --set collective.bytes=1GB \
+        --set comm.model=ideal --sweep platform.intra_bandwidth=100GBps,200GBps \
+        --sweep "platform.intra_latency=$(seq -s, -f %gus 110)" --report - |
+        grep 'id="verdict">Best: intra_bandwidth 200 GB/s, intra_latency 1.00 us'
+}
+check "the verdict names a key on which all the best points agree" names_common_key
+
 if ! grep -q 'Drawn with Chart.js' one.html; then
     [ "$failed" = 0 ] || finish || exit
     skip "simshard was built without Chart.js"
