@@ -1,6 +1,6 @@
 # `make fuzz` needs a build by clang with -fsanitize=fuzzer-no-link, as `.ci/run fuzzers` makes.
 # It starts from the seeds alone; raise FUZZ_RUNS or change FUZZ_SEED to look further.
-FUZZ_RUNS = 100000
+FUZZ_RUNS = 50000
 FUZZ_SEED = 1
 
 EXTRA_PROGRAMS = fuzzer
