@@ -59,7 +59,7 @@ void ss_finish_unit(ss_passes *passes, int64_t unit, bool is_last_micro_batch);
 void ss_drop_gather_buffer(ss_passes *passes);
 
 void ss_init_buckets(ss_passes *passes);
-void ss_fill_buckets(ss_passes *passes, int64_t block, bool reduces);
+void ss_fill_buckets(ss_passes *passes, int64_t index, bool reduces);
 void ss_empty_buckets(ss_passes *passes);
 
 #endif

@@ -11,7 +11,7 @@ bool start_seed(const char *test, int64_t seed, int64_t count)
 {
     const char *rounds = getenv("SIMSHARD_TEST_ROUNDS");
     state = ss_hash_text((uint64_t)seed, test);
-    return seed < count * (rounds != NULL ? ss_max(1, strtol(rounds, NULL, 10)) : 1);
+    return seed == 0 || (double)seed < (double)count * (rounds != NULL ? strtod(rounds, NULL) : 1);
 }
 
 int64_t random_between(int64_t low, int64_t high)
