@@ -10,7 +10,7 @@ static ss_event_list *events_by_class(ss_pool *pool, const ss_part_result *part)
 {
     ss_event_list *lists = SS_NEW(pool, ss_event_list, part->folded.ranks.count);
     for (int64_t i = 0; i < part->events.count; i++)
-        SS_PUSH(pool, lists[part->events.items[i].class], &part->events.items[i]);
+        SS_PUSH(pool, lists[part->events.items[i].class], part->events.items[i]);
     return lists;
 }
 
@@ -33,8 +33,10 @@ ss_timeline ss_timeline_of(const ss_outcome *outcome)
     const ss_part_result *last = &outcome->sim.parts[ss_shown_parts(plan) - 1];
     ss_timeline timeline = {
         .outcome = outcome, .track_of = last->folded.class_of, .end_s = last->end_s};
-    for (int64_t i = 0; i < last->folded.ranks.count; i++)
-        SS_PUSH(plan->pool, timeline.tracks, (ss_track){.rank = last->folded.ranks.items[i].rank});
+    timeline.tracks.count = last->folded.ranks.count;
+    timeline.tracks.items = SS_NEW(plan->pool, ss_track, timeline.tracks.count);
+    for (int64_t i = 0; i < timeline.tracks.count; i++)
+        timeline.tracks.items[i].rank = last->folded.ranks.items[i].rank;
     for (int64_t rank = 0; rank < plan->layout.ranks; rank++)
         SS_PUSH(plan->pool, timeline.tracks.items[timeline.track_of[rank]].ranks, rank);
     for (int part = 0; part < ss_shown_parts(plan); part++)

@@ -4,7 +4,7 @@
 
 #include "sweep/point.h"
 
-typedef SS_VECTOR(const ss_event *) ss_event_list;
+typedef SS_VECTOR(ss_event) ss_event_list;
 
 typedef struct {
     int64_t rank;      /* the first of them */

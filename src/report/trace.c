@@ -36,7 +36,7 @@ static bool has_events_on(const ss_track *track, ss_stream stream)
 {
     for (int part = 0; part < SS_MAX_PARTS; part++)
         for (int64_t i = 0; i < track->parts[part].count; i++)
-            if (track->parts[part].items[i]->op->stream == stream)
+            if (track->parts[part].items[i].op->stream == stream)
                 return true;
     return false;
 }
@@ -123,7 +123,7 @@ static void append_memory(const track_writer *w)
         resident += peak_of(ss_program_of(w->plan, part, w->track->rank));
     double end_s = 0;
     for (int64_t i = 0; i < w->track->parts[0].count; i++) {
-        const ss_event *event = w->track->parts[0].items[i];
+        const ss_event *event = &w->track->parts[0].items[i];
         if (event->op->stream != SS_COMPUTE_STREAM)
             continue;
         if (event->op->live_bytes != last)
@@ -146,7 +146,7 @@ static int append_track(const track_writer *w, ss_error *err)
     append_names(w);
     for (int part = 0; part < ss_shown_parts(w->plan); part++)
         for (int64_t i = 0; i < w->track->parts[part].count; i++)
-            SS_TRY(append_event(w, part, w->track->parts[part].items[i], err));
+            SS_TRY(append_event(w, part, &w->track->parts[part].items[i], err));
     if (w->plan->scenario->workload != SS_COLLECTIVE)
         append_memory(w);
     return SS_OK;

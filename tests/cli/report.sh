@@ -91,7 +91,8 @@ show() {
         .rising == $times + $none and .falling == ($times | reverse) + $none'
 }
 
-show "a grid" hsdp --sweep n_shards=1,3,8,64 --set platform.gpu_memory=90GiB --point 4
+show "a grid" hsdp --sweep n_shards=1,3,8,64 --set platform.gpu_memory=90GiB \
+    --set train.grad_accum=2 --point 4
 check "time is drawn in seconds, by key" saw '
     chart("Time by n_shards") | .axes == ["n_shards", "time (s)"] and
     (.series["shard_dim 1"] | near($points | map(select(.shard_dim == 1).time_s | values)))'

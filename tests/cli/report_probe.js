@@ -3,7 +3,8 @@
 
 (() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-  const valuesIn = heading => all("#points tbody tr").map(row => row.cells[heading.cellIndex].dataset.v);
+  const valuesIn = heading =>
+    all("#points tbody tr").map(row => row.cells[heading.cellIndex].dataset.v);
 
   // Of a chart's plotting area, the pixels that have a colour: neither blank nor the grid's grey.
   function colouredPixels({ctx, chartArea: {left, top, width, height}}) {
@@ -16,15 +17,20 @@
   const seen = {
     title: document.querySelector("h1").textContent,
     verdict: document.getElementById("verdict")?.textContent,
-    text: all("td, th, option").map(node => node.textContent).filter(text => text.includes("<")),
+    text: all("td, th, option")
+      .map(node => node.textContent)
+      .filter(text => text.includes("<")),
     foreignElements: all("img, b").length,
-    charts: all("canvas").map(canvas => Chart.getChart(canvas)).map(chart => ({
-      caption: chart.canvas.closest("figure").firstChild.firstChild.textContent,
-      axes: ["x", "y"].map(name => chart.options.scales[name].title.text),
-      series: Object.fromEntries(chart.data.datasets.map(({label, data}) =>
-        [label, data.map(point => point.y ?? point)])),
-      colouredPixels: colouredPixels(chart),
-    })),
+    charts: all("canvas")
+      .map(canvas => Chart.getChart(canvas))
+      .map(chart => ({
+        caption: chart.canvas.closest("figure").firstChild.firstChild.textContent,
+        axes: ["x", "y"].map(name => chart.options.scales[name].title.text),
+        series: Object.fromEntries(
+          chart.data.datasets.map(({label, data}) => [label, data.map(point => point.y ?? point)]),
+        ),
+        colouredPixels: colouredPixels(chart),
+      })),
     heat: {cells: all(".heat [title]").length, oom: all(".heat .oom").length},
     ranks: all("#ranks tbody tr").length,
     rowsAtFirst: all("#points tbody tr").length,
@@ -40,9 +46,12 @@
   const timeline = document.querySelector("#point .wide canvas");
   if (timeline && document.getElementById("trace")) {
     const {left, top, width, height} = timeline.getBoundingClientRect();
-    const span = () => Chart.getChart(timeline).scales.x.max - Chart.getChart(timeline).scales.x.min;
-    const act = (type, share) => timeline.dispatchEvent(
-      new MouseEvent(type, {clientX: left + share * width, clientY: top + height / 2}));
+    const span = () =>
+      Chart.getChart(timeline).scales.x.max - Chart.getChart(timeline).scales.x.min;
+    const act = (type, share) =>
+      timeline.dispatchEvent(
+        new MouseEvent(type, {clientX: left + share * width, clientY: top + height / 2}),
+      );
     const whole = span();
     ["mousemove", "mousedown"].forEach(type => act(type, 0.4));
     act("mouseup", 0.6);

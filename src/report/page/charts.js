@@ -3,7 +3,16 @@
 
 const HAS_CHARTS = typeof Chart !== "undefined";
 const RED = "#c53030";
-const PALETTE = ["#2b6cb0", "#ed8936", "#38a169", "#805ad5", "#0bb5c9", "#b7791f", "#d53f8c", "#4a5568"];
+const PALETTE = [
+  "#2b6cb0",
+  "#ed8936",
+  "#38a169",
+  "#805ad5",
+  "#0bb5c9",
+  "#b7791f",
+  "#d53f8c",
+  "#4a5568",
+];
 const TIME_PARTS = {compute_s: PALETTE[0], exposed_comm_s: PALETTE[1], idle_s: "#b8c0ca"};
 const PHASE_PARTS = {forward_s: PALETTE[0], backward_s: "#7fb2e5", optimizer_s: PALETTE[2]};
 const MEMORY_PARTS = {
@@ -22,9 +31,9 @@ const LADDERS = {
   fraction: {first: 0.01, step: 1, names: ["%"]},
 };
 
-const greatest = values => values.reduce((most, value) => value > most ? value : most, -Infinity);
+const greatest = values => values.reduce((most, value) => (value > most ? value : most), -Infinity);
 const least = values => -greatest(values.map(value => -value));
-const unitOf = column => column.name === "mfu" ? "fraction" : column.unit;
+const unitOf = column => (column.name === "mfu" ? "fraction" : column.unit);
 const capacityOf = section => Number(document.getElementById(section).dataset.capacity);
 
 // The multiple of a unit that suits `value`.
@@ -43,28 +52,41 @@ function human(value, unit) {
 
 // Options for an axis, and the `size` by which its values must be divided.
 function axisFor(title, unit, values, {mayBeLog = false, fromZero = true} = {}) {
-  const low = least(values), high = greatest(values);
+  const low = least(values),
+    high = greatest(values);
   if (mayBeLog && low > 0 && high > 50 * low) {
-    const step = unit === "bytes" ? 2 : 10, powerOf = value => Math.log(value) / Math.log(step);
-    const first = Math.floor(powerOf(low)), last = Math.ceil(powerOf(high));
+    const step = unit === "bytes" ? 2 : 10,
+      powerOf = value => Math.log(value) / Math.log(step);
+    const first = Math.floor(powerOf(low)),
+      last = Math.ceil(powerOf(high));
     const stride = Math.ceil((last - first) / 8);
-    const ticks = Array.from({length: Math.floor((last - first) / stride) + 1},
-      (_, i) => ({value: step ** (first + i * stride)}));
-    return {size: 1, options: {
-      type: "logarithmic",
-      min: step ** first,
-      max: step ** last,
-      title: {display: true, text: `${title}, log scale`},
-      afterBuildTicks: axis => { axis.ticks = ticks; },
-      ticks: {callback: value => human(value, unit)},
-    }};
+    const ticks = Array.from({length: Math.floor((last - first) / stride) + 1}, (_, i) => ({
+      value: step ** (first + i * stride),
+    }));
+    return {
+      size: 1,
+      options: {
+        type: "logarithmic",
+        min: step ** first,
+        max: step ** last,
+        title: {display: true, text: `${title}, log scale`},
+        afterBuildTicks: axis => {
+          axis.ticks = ticks;
+        },
+        ticks: {callback: value => human(value, unit)},
+      },
+    };
   }
   const {size, name} = unit === "plain" ? {size: 1, name: ""} : scaleFor(high, unit);
-  return {size, options: {
-    type: "linear",
-    beginAtZero: fromZero,
-    title: {display: true, text: name ? `${title} (${name})` : title},
-  }};
+  return {
+    size,
+    options: {
+      type: "linear",
+      beginAtZero: fromZero,
+      suggestedMin: (0.95 * low) / size, // so that a slight difference does not fill the chart
+      title: {display: true, text: name ? `${title} (${name})` : title},
+    },
+  };
 }
 
 function addFigure(parent, caption, hint = "", className = "") {
@@ -76,7 +98,10 @@ function addFigure(parent, caption, hint = "", className = "") {
 function addChart(figure, height, config) {
   const plot = element(figure, "div", {className: "plot"});
   plot.style.height = `${height}px`;
-  const canvas = element(plot, "canvas", {role: "img", ariaLabel: figure.closest("figure").firstChild.textContent});
+  const canvas = element(plot, "canvas", {
+    role: "img",
+    ariaLabel: figure.closest("figure").firstChild.textContent,
+  });
   return new Chart(canvas, config);
 }
 
@@ -88,28 +113,39 @@ function clearFigures(parent) {
 // A plugin that rules a line at the GPU's capacity, unless that would dwarf the data.
 function capacityLine(axisName, axis, capacity, values) {
   if (!(capacity < 4 * greatest(values))) return [];
-  axis.options.suggestedMax = (axisName === "y" ? 1.15 : 1.02) * capacity / axis.size;
-  return [{id: "capacity", afterDatasetsDraw({ctx, chartArea: area, scales}) {
-    const at = scales[axisName].getPixelForValue(capacity / axis.size), isLevel = axisName === "y";
-    ctx.save();
-    ctx.strokeStyle = ctx.fillStyle = RED;
-    ctx.setLineDash([5, 4]);
-    ctx.beginPath();
-    ctx.moveTo(isLevel ? area.left : at, isLevel ? at : area.top);
-    ctx.lineTo(isLevel ? area.right : at, isLevel ? at : area.bottom);
-    ctx.stroke();
-    ctx.font = `11px ${Chart.defaults.font.family}`;
-    const label = `capacity ${human(capacity, "bytes")}`;
-    const fitsRight = !isLevel && at + ctx.measureText(label).width + 8 < area.right;
-    ctx.textAlign = fitsRight ? "left" : "right";
-    ctx.textBaseline = "bottom";
-    ctx.strokeStyle = "#fff";
-    ctx.lineWidth = 3;
-    ctx.setLineDash([]);
-    for (const paint of [ctx.strokeText, ctx.fillText])
-      paint.call(ctx, label, isLevel ? area.right - 4 : at + (fitsRight ? 4 : -4), (isLevel ? at : area.bottom) - 3);
-    ctx.restore();
-  }}];
+  axis.options.suggestedMax = ((axisName === "y" ? 1.15 : 1.02) * capacity) / axis.size;
+  return [
+    {
+      id: "capacity",
+      afterDatasetsDraw({ctx, chartArea: area, scales}) {
+        const at = scales[axisName].getPixelForValue(capacity / axis.size),
+          isLevel = axisName === "y";
+        ctx.save();
+        ctx.strokeStyle = ctx.fillStyle = RED;
+        ctx.setLineDash([5, 4]);
+        ctx.beginPath();
+        ctx.moveTo(isLevel ? area.left : at, isLevel ? at : area.top);
+        ctx.lineTo(isLevel ? area.right : at, isLevel ? at : area.bottom);
+        ctx.stroke();
+        ctx.font = `11px ${Chart.defaults.font.family}`;
+        const label = `capacity ${human(capacity, "bytes")}`;
+        const fitsRight = !isLevel && at + ctx.measureText(label).width + 8 < area.right;
+        ctx.textAlign = fitsRight ? "left" : "right";
+        ctx.textBaseline = "bottom";
+        ctx.strokeStyle = "#fff";
+        ctx.lineWidth = 3;
+        ctx.setLineDash([]);
+        for (const paint of [ctx.strokeText, ctx.fillText])
+          paint.call(
+            ctx,
+            label,
+            isLevel ? area.right - 4 : at + (fitsRight ? 4 : -4),
+            (isLevel ? at : area.bottom) - 3,
+          );
+        ctx.restore();
+      },
+    },
+  ];
 }
 
 // One bar for each row, stacked from the columns in `parts`.
@@ -142,12 +178,22 @@ function addStackedBars(figure, table, rows, {parts, title, labelTitle, labelOf,
           stacked: true,
           grid: {display: false},
           title: {display: true, text: labelTitle},
-          ticks: {autoSkip: !lies, autoSkipPadding: 12, maxRotation: 0,
-            color: tick => lies && isUnfit(tick) ? RED : Chart.defaults.color},
+          ticks: {
+            autoSkip: !lies,
+            autoSkipPadding: 12,
+            maxRotation: 0,
+            color: tick => (lies && isUnfit(tick) ? RED : Chart.defaults.color),
+          },
         },
       },
-      plugins: {tooltip: {callbacks: {label: ({dataset, dataIndex, datasetIndex}) =>
-        `${dataset.label}: ${textOf(rows[dataIndex], columns[datasetIndex].name)}`}}},
+      plugins: {
+        tooltip: {
+          callbacks: {
+            label: ({dataset, dataIndex, datasetIndex}) =>
+              `${dataset.label}: ${textOf(rows[dataIndex], columns[datasetIndex].name)}`,
+          },
+        },
+      },
     },
     plugins,
   });

@@ -33,8 +33,12 @@ function readTable(node) {
   }));
   const rows = [...node.tBodies[0].rows].map(line => ({
     line,
-    cells: new Map([...line.cells].map((cell, i) =>
-      [columns[i].name, {text: cell.textContent, value: Number(cell.dataset.v)}])),
+    cells: new Map(
+      [...line.cells].map((cell, i) => [
+        columns[i].name,
+        {text: cell.textContent, value: Number(cell.dataset.v)},
+      ]),
+    ),
   }));
   return {node, columns, rows, column: name => columns.find(column => column.name === name)};
 }
@@ -44,7 +48,8 @@ const valueOf = (row, name) => row.cells.get(name)?.value ?? NaN;
 
 function addDetailSwitch(table, controls) {
   const hidden = table.columns.flatMap(({role}, i) =>
-    role === "detail" ? [`#${table.node.id}.brief tr > :nth-child(${i + 1})`] : []);
+    role === "detail" ? [`#${table.node.id}.brief tr > :nth-child(${i + 1})`] : [],
+  );
   if (hidden.length === 0) return;
   element(document.head, "style", {textContent: `${hidden.join()} { display: none; }`});
   const label = element(controls, "label");
@@ -55,14 +60,18 @@ function addDetailSwitch(table, controls) {
 
 // Empty cells stay last in either direction.
 function sortedRows(table, name, sign) {
-  return [...table.rows].sort((a, b) => !textOf(a, name) - !textOf(b, name) ||
-    sign * compareCells(a.cells.get(name), b.cells.get(name)));
+  return [...table.rows].sort(
+    (a, b) =>
+      !textOf(a, name) - !textOf(b, name) ||
+      sign * compareCells(a.cells.get(name), b.cells.get(name)),
+  );
 }
 
 function makeSortable(table) {
   const controls = element(document.body, "div", {className: "controls"});
   table.node.parentNode.after(controls);
-  let rows = table.rows, shown = ROWS_AT_FIRST;
+  let rows = table.rows,
+    shown = ROWS_AT_FIRST;
   const more = element(controls, "button", {textContent: `Show all ${rows.length} rows`});
   const show = () => {
     table.node.tBodies[0].replaceChildren(...rows.slice(0, shown).map(row => row.line));
@@ -73,10 +82,16 @@ function makeSortable(table) {
     show();
   };
   for (const {heading, name} of table.columns) {
-    heading.classList.toggle("number", rows.some(row => !isNaN(valueOf(row, name))));
-    if (name === "message") rows.forEach(row => row.line.cells[heading.cellIndex].classList.add(name));
+    heading.classList.toggle(
+      "number",
+      rows.some(row => !isNaN(valueOf(row, name))),
+    );
+    if (name === "message")
+      rows.forEach(row => row.line.cells[heading.cellIndex].classList.add(name));
     heading.tabIndex = 0;
-    heading.onkeydown = event => { if (event.key === "Enter") heading.click(); };
+    heading.onkeydown = event => {
+      if (event.key === "Enter") heading.click();
+    };
     heading.onclick = () => {
       const rises = heading.getAttribute("aria-sort") !== "ascending";
       table.columns.forEach(column => column.heading.removeAttribute("aria-sort"));
@@ -89,5 +104,7 @@ function makeSortable(table) {
   show();
 }
 
-const tables = new Map([...document.querySelectorAll("table")].map(node => [node.id, readTable(node)]));
+const tables = new Map(
+  [...document.querySelectorAll("table")].map(node => [node.id, readTable(node)]),
+);
 tables.forEach(makeSortable);
