@@ -6,15 +6,14 @@
 
 #include <math.h>
 
-static const char *label_of(ss_pool *pool, const ss_shortlist *list, const ss_row *row,
-                            const ss_row *unlike)
+static const char *label_of(ss_pool *pool, const ss_row *row, const ss_row *unlike)
 {
     const ss_header *header = row->header;
     ss_buffer label = ss_buffer_new(pool);
     int named = 0;
     for (int64_t place = 0; place < header->names.count; place++) {
         const char *cell = ss_human_cell(pool, row, place);
-        if (!ss_shortlist_varies(list, place) || cell[0] == '\0' ||
+        if (!header->headings.items[place].is_varied || cell[0] == '\0' ||
             (unlike != NULL && ss_equal(cell, ss_human_cell(pool, unlike, place))))
             continue;
         ss_separate(&label, ", ");
@@ -57,10 +56,9 @@ static void append_reason(ss_buffer *out, const ss_row *best, const ss_row *next
                parts[reason].phrase, scale != 1 ? " for as many samples" : "");
 }
 
-static void append_comparison(ss_buffer *out, const ss_shortlist *list, const ss_row *best,
-                              const ss_row *next)
+static void append_comparison(ss_buffer *out, const ss_row *best, const ss_row *next)
 {
-    const char *label = label_of(out->pool, list, next, best);
+    const char *label = label_of(out->pool, next, best);
     double lead = ss_row_merit(best) / ss_row_merit(next);
     if (!(lead > 1.0001)) {
         ss_appendf(out, " It ties with %s.", label);
@@ -86,16 +84,16 @@ void ss_append_verdict(ss_buffer *out, const ss_shortlist *list)
                            : "No point has a result.");
         return;
     }
-    ss_appendf(out, "Best: %s, at %s.", label_of(out->pool, list, best, NULL),
+    ss_appendf(out, "Best: %s, at %s.", label_of(out->pool, best, NULL),
                ss_human(ss_row_number(best, SS_COLUMN_TIME), SS_SECONDS).text);
     const ss_row *next = ss_shortlist_best(list, "ok", best),
                  *too_big = ss_shortlist_best(list, "oom", NULL);
     if (next != NULL)
-        append_comparison(out, list, best, next);
+        append_comparison(out, best, next);
     else
         ss_append(out, too_big != NULL ? " It is the only point that fits."
                                        : " It is the only possible point.");
     if (too_big != NULL && ss_row_merit(too_big) > ss_row_merit(best))
         ss_appendf(out, " With more memory, %s would be faster.",
-                   label_of(out->pool, list, too_big, best));
+                   label_of(out->pool, too_big, best));
 }
