@@ -99,14 +99,11 @@ bool ss_shortlist_is_contest(const ss_shortlist *list)
         return false;
     const ss_row *best = ss_shortlist_best(list, "ok", NULL);
     const ss_header *header = list->rows.items[0].row.header;
-    for (int64_t place = 0; place < header->names.count; place++) {
-        const ss_heading *heading = &header->headings.items[place];
-        /* The rows that were dropped may differ where those that are left do not. */
-        bool differs = list->is_cut_short ? heading->is_varied : ss_shortlist_varies(list, place);
-        if (heading->source == SS_FROM_COMPARING ||
-            (best != NULL && differs && defines_job(best, header->names.items[place])))
+    for (int64_t place = 0; place < header->names.count; place++)
+        if (header->headings.items[place].source == SS_FROM_COMPARING ||
+            (best != NULL && ss_shortlist_varies(list, place) &&
+             defines_job(best, header->names.items[place])))
             return false;
-    }
     return true;
 }
 
