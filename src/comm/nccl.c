@@ -60,8 +60,8 @@ static void set_rates(terms *t, ss_protocol protocol, const ss_machine *machine)
     double pcie = k->pcie_efficiency * (f->ranks_per_node > 4 ? k->pcie_socket_factor : 1);
     t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, f->busy_s[SS_PCIE_LINK] / pcie);
     t->copy_s = f->nominal_s[SS_NVLINK] / nvlink;
-    t->nic_s = f->busy_s[SS_NETWORK_LINK] /
-               (k->nic_efficiency * (t->shares_nics ? k->shared_nic_factor : 1));
+    t->nic_s = f->busy_s[SS_NETWORK_LINK] / (k->nic_efficiency * k->host_staged_factor *
+                                             (t->shares_nics ? k->shared_nic_factor : 1));
     t->protocol_efficiency =
         by_protocol(protocol, t->is_multi_node ? k->ll_network_efficiency : k->ll_efficiency,
                     k->ll128_efficiency, 1);

@@ -24,9 +24,13 @@ ss_constant_table *ss_constants_table(void)
     for (int index = 0; index < CONSTANT_COUNT; index++) {
         const cJSON *entry = ss_json_get(all, names[index]);
         const cJSON *fitted = ss_json_get(ss_shipped_json("src/data/fitted.json"), names[index]);
+        bool keeps_default = ss_json_flag(entry, "keeps_default", false);
         SS_JSON_EACH (prior, ss_json_get(entry, "prior"))
             SS_PUSH(pool, table,
-                    (ss_constant_value){names[index], prior->string, ss_json_text(entry, "fit", ""),
+                    (ss_constant_value){names[index], prior->string,
+                                        keeps_default && ss_equal(prior->string, "default")
+                                            ? ""
+                                            : ss_json_text(entry, "fit", ""),
                                         ss_json_text(entry, "knob", ""), prior->valuedouble,
                                         ss_json_real(entry, "sigma", 0),
                                         ss_json_real(fitted, prior->string, prior->valuedouble),

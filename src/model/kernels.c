@@ -136,7 +136,7 @@ double ss_block_step_s(const ss_device *device, const ss_block_work *work, ss_me
 
 /* Follows the measured times as a power law; beyond them, adds the textbook FLOPs as well. */
 static double decomposition_s(const ss_device *device, const char *name, double order,
-                              double flops_per_cube)
+                              double time_factor, double flops_per_cube)
 {
     const cJSON *table = ss_json_get(ss_shipped_json("src/data/constants.json"), "decompositions");
     const cJSON *x = ss_json_get(table, "orders")->child, *y = ss_json_get(table, name)->child;
@@ -146,7 +146,7 @@ static double decomposition_s(const ss_device *device, const char *name, double 
         log(y->next->valuedouble / y->valuedouble) / log(x->next->valuedouble / x->valuedouble);
     double measured_s = y->valuedouble * pow(order / x->valuedouble, power);
     double extra_flops = flops_per_cube * fmax(0, pow(order, 3) - pow(x->next->valuedouble, 3));
-    return fmax(device->k->eager_kernel_s, device->k->decomposition_time * measured_s) +
+    return fmax(device->k->eager_kernel_s, time_factor * measured_s) +
            extra_flops / peak_flops_per_s(device, SS_FP32);
 }
 
@@ -154,8 +154,10 @@ double ss_block_refresh_s(const ss_device *device, const ss_block_work *work)
 {
     double sum_s = products_s(device, work->refresh, work->refresh_count, SS_FP32);
     for (int i = 0; i < work->eigh_sizes.dims; i++)
-        sum_s += decomposition_s(device, "eigh_s", (double)work->eigh_sizes.extent[i], 9);
+        sum_s += decomposition_s(device, "eigh_s", (double)work->eigh_sizes.extent[i],
+                                 device->k->eigh_time, 9);
     for (int i = 0; i < work->qr_sizes.dims; i++)
-        sum_s += decomposition_s(device, "qr_s", (double)work->qr_sizes.extent[i], 8.0 / 3);
+        sum_s += decomposition_s(device, "qr_s", (double)work->qr_sizes.extent[i],
+                                 device->k->qr_time, 8.0 / 3);
     return sum_s;
 }

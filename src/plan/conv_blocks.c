@@ -167,9 +167,13 @@ static void add_elementwise(ss_block_kind *kind, const ss_conv_shard *shard,
     ss_plan *plan = shard->plan;
     double in_bytes = (double)bytes_of(shard, &shard->shape),
            out_bytes = (double)bytes_of(shard, output);
-    bool is_fused = layer->op == SS_LAYER_RELU && ss_flag(plan->scenario, SS_KEY_COMPILE);
+    bool is_compiled = ss_flag(plan->scenario, SS_KEY_COMPILE),
+         is_fused = is_compiled && layer->op == SS_LAYER_RELU;
+    double norm_passes = plan->scenario->workload == SS_UNET && !is_compiled
+                             ? plan->device.k->stock_group_norm_passes
+                             : plan->device.k->norm_passes;
     double bytes = is_fused                     ? 0
-                   : layer->op == SS_LAYER_NORM ? plan->device.k->norm_passes * in_bytes
+                   : layer->op == SS_LAYER_NORM ? norm_passes * in_bytes
                    : layer->op == SS_LAYER_JOIN ? 2 * out_bytes
                                                 : in_bytes + out_bytes;
     bool has_backward =

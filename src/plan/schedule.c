@@ -45,10 +45,12 @@ static void exchange(const schedule *s, int64_t chunk, bool is_backward, bool re
         is_backward ? -offset : offset, s->passes->stage->boundary_bytes);
     const char *name = is_backward ? "gradients" : "activations";
     builder->phase = is_backward ? SS_BACKWARD : SS_FORWARD;
-    if (receives)
+    if (receives) {
         ss_await(builder, SS_COMPUTE_STREAM, ss_emit(builder, op, name));
-    else
+        ss_emit(builder, s->passes->stage->reassembly, name);
+    } else {
         ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
+    }
 }
 
 static void next_forward(schedule *s)

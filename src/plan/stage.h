@@ -33,6 +33,7 @@ typedef struct {
     SS_VECTOR(ss_unit) units;
     ss_integers chunk_starts;                       /* of the virtual stages, in `blocks` */
     int64_t boundary_bytes;                         /* sent on to the next pipeline stage */
+    ss_op reassembly;                               /* of what was received, if it came in parts */
     ss_ops closing;                                 /* after the last backward */
     int64_t held_bytes[SS_MEMORY_KINDS], ddr_bytes; /* beyond the units' own, such as tables */
 } ss_stage;

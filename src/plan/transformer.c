@@ -78,6 +78,18 @@ static void tie_embeddings(const stacker *s, const ss_training *training)
     ss_ops_add(&training->stages.items[last]->closing, plan->pool, sum);
 }
 
+static void set_boundary(const stacker *s, ss_stage *stage)
+{
+    const ss_layer_setting *setting = &s->setting;
+    bool scatters = ss_flag(s->plan->scenario, SS_KEY_SCATTER_SENDS) && setting->outer_split == 1;
+    stage->boundary_bytes =
+        ss_to_size(ss_hidden_bytes(setting) / (scatters ? setting->tp : setting->outer_split));
+    if (scatters)
+        stage->reassembly =
+            ss_collective_op(s->plan, ss_group_channel(SS_COMPUTE_STREAM, 1, s->plan->layout.tp),
+                             SS_ALL_GATHER, ss_to_size(ss_hidden_bytes(setting)));
+}
+
 static int stack_layers(stacker *s, ss_training *training, ss_error *err)
 {
     ss_plan *plan = s->plan;
@@ -90,7 +102,7 @@ static int stack_layers(stacker *s, ss_training *training, ss_error *err)
         if (chunk < stages)
             SS_PUSH(plan->pool, training->stages, ss_stage_new(plan->pool));
         ss_stage *stage = training->stages.items[chunk % stages];
-        stage->boundary_bytes = ss_to_size(ss_hidden_bytes(&s->setting) / s->setting.outer_split);
+        set_boundary(s, stage);
         if (chunk >= stages)
             SS_PUSH(plan->pool, stage->chunk_starts, stage->blocks.count);
         if (chunk == 0)

@@ -17,12 +17,19 @@ void ss_count_time(ss_rank_state *rank)
         spent->exposed_s += elapsed_s;
     if (rank->transferring > 0)
         spent->comm_s += elapsed_s;
+    spent->taken_s += rank->taken_share * elapsed_s;
 }
 
 static void change_count(ss_rank_state *rank, int *count, int change)
 {
     ss_count_time(rank);
     *count += change;
+}
+
+static void change_transfers(ss_rank_state *rank, const ss_priced *price, int change)
+{
+    change_count(rank, &rank->transferring, change);
+    rank->taken_share = rank->transferring == 0 ? 0 : rank->taken_share + change * price->gpu_share;
 }
 
 static void set_doing(ss_actor *actor, ss_doing doing)
@@ -127,11 +134,10 @@ static void run_kernel(ss_actor *actor, const ss_op *op)
     change_count(rank, count, 1);
     set_doing(actor, SS_COMPUTING);
     double start_s = actor->since_s;
-    actor->comm_at_start_s = rank->result->spent.comm_s;
+    actor->taken_at_start_s = rank->result->spent.taken_s;
     sleep_for(rank->run, ss_kernel_s(op, rank->class->speed));
     ss_count_time(rank);
-    actor->lost_s =
-        is_compute * rank->run->slowdown * (rank->result->spent.comm_s - actor->comm_at_start_s);
+    actor->lost_s = is_compute * (rank->result->spent.taken_s - actor->taken_at_start_s);
     set_doing(actor, SS_CATCHING_UP);
     sleep_for(rank->run, actor->lost_s);
     change_count(rank, count, -1);
@@ -145,7 +151,7 @@ static void lead_transfer(ss_actor *actor, int32_t group, const ss_priced *price
     ss_run_state *run = actor->rank->run;
     ss_meeting *meeting = &run->meetings[group];
     for (ss_actor *member = meeting->waiting; member != NULL; member = member->next_in_meeting) {
-        change_count(member->rank, &member->rank->transferring, 1);
+        change_transfers(member->rank, price, 1);
         set_doing(member, SS_IN_TRANSFER);
     }
     double start_s = actor->since_s;
@@ -160,7 +166,7 @@ static void lead_transfer(ss_actor *actor, int32_t group, const ss_priced *price
                 (ss_past_transfer){group, start_s, simgrid_get_clock()});
     for (ss_actor *member = actor, *next; member != NULL; member = next) {
         next = member->next_in_meeting;
-        change_count(member->rank, &member->rank->transferring, -1);
+        change_transfers(member->rank, price, -1);
         record(member, price, start_s);
         if (member != actor)
             wake(member, actor->path_s);

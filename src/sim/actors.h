@@ -25,7 +25,7 @@ typedef struct ss_actor {
     int64_t issued[SS_STREAM_COUNT]; /* before the cursor */
     int64_t done;                    /* of its own operations */
     ss_doing doing;
-    double since_s, comm_at_start_s, lost_s;
+    double since_s, taken_at_start_s, lost_s;
     ss_stream awaited;
     int64_t target;
     struct ss_actor *next_in_meeting;
@@ -39,6 +39,7 @@ struct ss_rank_state {
     ss_class_result *result;
     ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
     int computing, transferring;
+    double taken_share; /* of the GPU, by the transfers under way */
     double counted_until_s, last_done_s;
 };
 
@@ -58,7 +59,7 @@ struct ss_run_state {
     const ss_flows *flows;
     ss_part_result *result;
     bool records_events, may_skip;
-    double slowdown;
+
     double clock_offset_s; /* from SimGrid's clock to the time in the step */
     ss_rank_state *ranks;
     SS_VECTOR(ss_actor *) actors;

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     ss_transfer transfer;
     double delay_s, wire_s;
+    double gpu_share; /* that it takes from compute while it is under way */
     int32_t flow;
 } ss_priced;
 

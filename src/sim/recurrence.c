@@ -91,7 +91,7 @@ static double note_streams(snapshot *now, const ss_run_state *run)
                           actor->doing == SS_IN_TRANSFER;
         now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
         now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING
-                                     ? actor->rank->result->spent.comm_s - actor->comm_at_start_s
+                                     ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
                                  : actor->doing == SS_CATCHING_UP ? actor->lost_s
                                                                   : 0;
         if (actor->doing == SS_IN_TRANSFER)
@@ -169,8 +169,7 @@ static void skip(ss_run_state *run, const snapshot *now, const snapshot *then, i
     run->clock_offset_s += times * (now->time_s - then->time_s);
     for (int64_t i = 0; i < run->actors.count; i++) {
         ss_actor *actor = run->actors.items[i];
-        int64_t class = actor->rank - run->ranks;
-        actor->comm_at_start_s += times * (now->spent[class].comm_s - then->spent[class].comm_s);
+
         for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++)
             actor->path_s[activity] += times * (now->path_s[activity] - then->path_s[activity]);
         if (works_in_loop(actor))

@@ -107,9 +107,7 @@ int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options,
                             .result = result,
                             .err = err,
                             .records_events = options.records_events,
-                            .may_skip = !options.keeps_everything && !options.records_events,
-                            .slowdown =
-                                plan->comm->is_ideal ? 0 : plan->device.k->overlap_slowdown};
+                            .may_skip = !options.keeps_everything && !options.records_events};
         SS_TRY(ss_run_actors(&run));
         result->end_s = ss_last_to_end(result)->end_s;
     }

@@ -10,6 +10,7 @@ typedef struct {
     double compute_s, exposed_s; /* the latter with a transfer under way and nothing computing */
     double comm_s;               /* with a transfer under way */
     double forward_s;
+    double taken_s; /* of the GPU, by transfers; compute that overlaps them loses as much */
 } ss_time_spent;
 
 /* How one class of ranks fared in one part. Times count from the start of the step. */

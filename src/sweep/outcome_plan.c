@@ -1,5 +1,6 @@
 /* The results that follow from the plan alone: layout, memory and whether it fits. */
 #include "base/checked.h"
+#include "base/text.h"
 #include "shard/imbalance.h"
 #include "sweep/point.h"
 
@@ -153,6 +154,9 @@ static void note_unmeasured(const ss_plan *plan)
         return; /* a textbook figure claims nothing about real machines */
     if (what == NULL && plan->layout.ranks > MOST_MEASURED_GPUS)
         what = "more than about 2,000 GPUs";
+    if (what == NULL && plan->cluster->nodes > 1 &&
+        ss_equal(plan->cluster->machine.fabric, "ethernet"))
+        what = "the fabric ethernet";
     const char *measured = ss_json_text(ss_gpu_facts(gpu), "measured", "");
     if (what == NULL && *gpu != '\0' &&
         strstr(measured, plan->grad_accum > 0 ? "training" : "collectives") == NULL)
