@@ -24,6 +24,12 @@ static void end_test(void)
     ss_pool_free(pool);
 }
 
+void renew_pool(void)
+{
+    end_test();
+    begin_test();
+}
+
 void register_test(const char *file, const char *name, void (*body)(void))
 {
     const char *slash = strrchr(file, '/'), *suite_name = slash != NULL ? slash + 1 : file;

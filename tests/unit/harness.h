@@ -7,6 +7,7 @@
 
 /* Fresh for each test. */
 extern ss_pool *pool;
+void renew_pool(void);
 
 /* Takes the message of whichever call fails. */
 extern ss_error error;

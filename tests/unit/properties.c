@@ -1,6 +1,8 @@
 /* What must hold in any scenario. */
 #include "random.h"
 
+#include "sweep/bounds.h"
+
 #include <math.h>
 
 #define TOLERANCE 1e-6
@@ -147,6 +149,29 @@ static bool try_to_plan(ss_plan *out, ss_workload workload)
     int status = ss_point_plan(out, scenario_of(members_of(&scenario)), SS_PLAIN_RUN, &error);
     CHECK(status != SS_EFAILED);
     return status == SS_OK;
+}
+
+/* A bound that is too high would make a search miss the best layout. */
+TEST(the_bounds_of_a_search_are_never_above_the_result)
+{
+    FOR_EACH_SEED (60) {
+        random_scenario scenario = random_scenario_of(SS_TRANSFORMER);
+        results run = try_to_simulate(members_of(&scenario), (ss_sim_options){0});
+        if (!has_result(&run))
+            continue;
+        ss_plan plan;
+        ss_bounds bounds;
+        double streams_s;
+        REQUIRE_OK(ss_streams_bound(&streams_s, plan_of(members_of(&scenario)), &error));
+        REQUIRE_OK(
+            ss_point_prepare(&plan, scenario_of(members_of(&scenario)), SS_NO_BOOST, &error));
+        REQUIRE_OK(ss_bounds_of(&bounds, &plan, &error));
+        CHECK_AT_MOST(streams_s, VALUE(run, TIME));
+        CHECK_AT_MOST(bounds.time_s, VALUE(run, TIME));
+        plan.cluster->machine.gpu.memory_bytes =
+            VALUE(run, PEAK_HBM) + plan.device.k->overhead_bytes;
+        CHECK(ss_bounds_allow(&bounds, &plan, plan.layout.shards));
+    }
 }
 
 /* Adds what a rank sends to other ranks, and takes off what it receives, by message. */

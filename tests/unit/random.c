@@ -10,6 +10,7 @@ static uint64_t state;
 bool start_seed(const char *test, int64_t seed, int64_t count)
 {
     const char *rounds = getenv("SIMSHARD_TEST_ROUNDS");
+    renew_pool();
     state = ss_hash_text((uint64_t)seed, test);
     return seed == 0 || (double)seed < (double)count * (rounds != NULL ? strtod(rounds, NULL) : 1);
 }
@@ -106,7 +107,7 @@ static void pick_optimizer(ss_buffer *out)
              WORD("adamw", "adamw", "sgd", "adagrad", "shampoo", "shampoo", "soap", "muon"));
     set_number(out, "optimizer.max_preconditioner_dim", NUMBER(300, 1024, 8192));
     set_number(out, "optimizer.precondition_frequency", NUMBER(1, 10));
-    set_number(out, "optimizer.num_trainers_per_group", NUMBER(-1, -1, -1, 1));
+    set_number(out, "optimizer.num_trainers_per_group", NUMBER(-1, -1, -1, -1, 1, 2));
     set_word(out, "optimizer.distributor", WORD("auto", "hybrid"));
     set_word(out, "optimizer.assignment", WORD("default", "default", "replicate", "round_robin"));
     set_word(out, "optimizer.balance", WORD("memory", "time"));
@@ -118,17 +119,18 @@ static bool pick_training(ss_buffer *out)
     const char *dp = WORD("fsdp1", "fsdp2", "fsdp2", "ddp", "zero1");
     bool is_fsdp = dp[0] == 'f';
     set_word(out, "train.dp", dp);
-    set_number(out, "train.grad_accum", NUMBER(1, 1, 2, 3, 8, 12, 25));
+    set_number(out, "train.grad_accum", NUMBER(1, 1, 2, 3, 8, 13, 25, 40));
     set_flag(out, "forward_only", 10);
     set_flag(out, "train.clip_grad_norm", 3);
     set_flag(out, "train.forward_prefetch", 3);
     set_word(out, "train.backward_prefetch", WORD("pre", "post", "none"));
     set_flag(out, "train.find_unused_parameters", 5);
+    set_flag(out, "train.overlap_grad_reduce", 2);
     if (one_in(2))
         set_word(out, "train.accumulate",
                  WORD("sync", "no_sync", is_fsdp ? "no_all_reduce" : "sync"));
     if (one_in(3))
-        set_flag(out, "train.reshard_after_forward", 2);
+        set_json(out, "train.reshard_after_forward", WORD("true", "false", "false", "2"));
     pick_optimizer(out);
     return is_fsdp;
 }
@@ -157,6 +159,7 @@ static int pick_transformer(ss_buffer *out)
     set_flag(out, "train.sequence_parallel", 2);
     set_flag(out, "train.tp_overlap", 3);
     set_flag(out, "train.embeddings_as_layers", 4);
+    set_flag(out, "train.balance_stages", 4);
     if (one_in(3))
         set_word(out, "train.framework", WORD("torchtitan", "megatron-core", "nanotron"));
     return tp * pp * cp *
@@ -224,6 +227,7 @@ static int pick_embeddings(ss_buffer *out)
         ss_append(out, table > 1 ? "}, {" : "}]}, ");
     }
     set_number(out, "n_shards", one_in(2) ? gpus : random_divisor(gpus));
+    set_word(out, "optimizer.name", WORD("adagrad", "rowwise_adagrad", "sgd"));
     set_number(out, "train.micro_batch", NUMBER(64, 4096));
     set_number(out, "train.grad_accum", NUMBER(1, 1, 9));
     set_flag(out, "forward_only", 10);
@@ -256,6 +260,17 @@ static int pick_reshard(ss_buffer *out)
     return rows * columns;
 }
 
+static const char *random_comm(void)
+{
+    ss_buffer out = ss_buffer_new(pool);
+    set_word(&out, "comm.model", WORD("nccl", "ideal"));
+    if (one_in(5))
+        set_json(&out, "comm.ring", WORD("'rank'", "'rank'", "[0, 1, 3, 2]"));
+    else if (one_in(5))
+        set_word(&out, "comm.algorithm", WORD("ring", "tree", "tree", "nvls_tree", "pat"));
+    return out.bytes;
+}
+
 ss_workload random_workload(void)
 {
     return ONE_OF(ss_workload, SS_TRANSFORMER, SS_TRANSFORMER, SS_TRANSFORMER, SS_TENSORS, SS_CONV,
@@ -277,9 +292,7 @@ random_scenario random_scenario_of(ss_workload workload)
     random_scenario scenario = {.gpus = pickers[workload](&out), .slow = ""};
     scenario.workload = out.bytes;
     pick_platform(&scenario, NUMBER(1, 2, 4, 4, 8, 8));
-    const char *model = WORD("nccl", "ideal");
-    scenario.comm = TEXT("'comm': {'model': '%s', 'ring': '%s'}, ", model,
-                         WORD("auto", "auto", "auto", "auto", "rank"));
+    scenario.comm = random_comm();
     for (int parts = NUMBER(0, 0, 0, 1, 1, 2); parts > 0; parts--)
         scenario.slow = TEXT("%s%s", scenario.slow, random_slow_part(&scenario));
     return scenario;

@@ -4,7 +4,7 @@
 
 #include "scenarios.h"
 
-/* Starts the next case of a test, until `count` times SIMSHARD_TEST_ROUNDS (default 1) are done. */
+/* Runs `count` times SIMSHARD_TEST_ROUNDS (default 1) cases, each with a fresh pool. */
 #define FOR_EACH_SEED(count) for (int64_t seed = 0; start_seed(__func__, seed, count); seed++)
 bool start_seed(const char *test, int64_t seed, int64_t count);
 
