@@ -2,6 +2,7 @@
 #include "report/html.h"
 
 #include "base/checked.h"
+#include "base/shipped.h"
 #include "base/text.h"
 #include "report/explain.h"
 #include "report/plan_view.h"
@@ -57,6 +58,8 @@ static bool *choose_tracks(const ss_timeline *timeline)
 
 static int append_timeline(ss_buffer *out, const ss_outcome *outcome, ss_error *err)
 {
+    if (ss_shipped_text("chart.js") == NULL)
+        return SS_OK;
     ss_timeline timeline = ss_timeline_of(outcome);
     const bool *is_chosen = choose_tracks(&timeline);
     if (!is_chosen[0]) {

@@ -23,13 +23,6 @@ check "no possible point" refused 'no point is possible' "${small[@]}" --sweep n
 check "an impossible --point" refused 'point 4: ' "${grid[@]}" --point 4 --report old.html
 check "refusals leave the file alone" test "$(cat old.html)" = kept
 
-without_timeline() {
-    simshard "${small[@]}" --set model.layers=12 --set train.grad_accum="$1" --report long.html &&
-        grep -q "$2" long.html && grep -q 'id="ranks"' long.html && ! grep -q 'id="trace"' long.html
-}
-check "a long step is left to --trace" without_timeline 1000 'too long for this page'
-check "a step too long to record keeps its tables" without_timeline 65536 'There is no timeline'
-
 # Impossible points are the cheapest; only the last of 7,000 is possible.
 samples_large_sweep() {
     simshard "${small[@]}" --sweep "n_shards=$(seq -s, 9 7007),8" --report large.html &&
@@ -50,6 +43,13 @@ if ! grep -q 'Drawn with Chart.js' one.html; then
     [ "$failed" = 0 ] || finish || exit
     skip "simshard was built without Chart.js"
 fi
+
+without_timeline() {
+    simshard "${small[@]}" --set model.layers=12 --set train.grad_accum="$1" --report long.html &&
+        grep -q "$2" long.html && grep -q 'id="ranks"' long.html && ! grep -q 'id="trace"' long.html
+}
+check "a long step is left to --trace" without_timeline 1000 'too long for this page'
+check "a step too long to record keeps its tables" without_timeline 65536 'There is no timeline'
 
 # look PAGE: leaves in seen.json what report_probe.js saw of the page.
 look() {
