@@ -25,7 +25,7 @@ static const struct {
     {"protocol_time", 0.4, COLLECTIVES},
     {"intra_rate", 0.25, COLLECTIVES | STEPS_ALONE},
     {"network_rate", 0.25, COLLECTIVES | STEPS_ALONE},
-    {"ramp_time", 0.5, COLLECTIVES},
+    {"ramp_time", 0.7, COLLECTIVES},
     {"all_to_all_rate", 0.15, COLLECTIVES},
     {"matmul_time", 0.2, STEPS},
     {"attention_time", 0.25, STEPS},
@@ -116,8 +116,9 @@ static ss_fit set_up(calibrator *c, unsigned kinds)
                   .rounds = kinds == COLLECTIVES ? 30 : 5,
                   .residuals = residuals,
                   .context = c};
+    /* A log is mostly small sizes, but the large ones decide how fast training runs. */
     for (int64_t i = 0; i < fit.rows; i++)
-        fit.weights[i] = 1;
+        fit.weights[i] = ss_real(c->list.items[i]->scenario, SS_KEY_BYTES) >= LARGE_BYTES ? 2 : 1;
     for (int i = 0; i < SS_COUNT(knobs); i++) {
         double *value =
             &cJSON_GetObjectItemCaseSensitive(c->calibration, knobs[i].name)->valuedouble;

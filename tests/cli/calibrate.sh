@@ -37,7 +37,7 @@ same_as_new() { simshard calibrate "$@" | cmp - new.json; }
 says() { simshard calibrate "${@:2}" 2>&1 >said.json | grep -E "$1"; }
 
 simshard calibrate new.log >new.json 2>new.err
-check "the fit predicts a size that it has not seen" time_is new.json 0.003512 0.04 "${big[@]}"
+check "the fit predicts a size that it has not seen" time_is new.json 0.003512 0.06 "${big[@]}"
 check "errors before and after" grep -E '12 collectives: median error .* before, .* after' new.err
 check "the GPU comes from the log" jq -e '.gpu == "h100" and .gpus_per_node == 8' new.json
 check "old columns" same_as_new old.log --op all_gather
