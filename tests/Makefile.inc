@@ -6,10 +6,11 @@ check_PROGRAMS =
 TESTS = $(check_PROGRAMS) $(cli_tests) $(slow_tests)
 EXTRA_DIST += tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
 
-# These start Chromium or Slurm, so CI runs them once and not again under sanitizers or distcheck.
+# These take long, so CI runs them once and not again under sanitizers or distcheck.
 slow_tests =
 slow_tests += tests/cli/report.sh
 EXTRA_DIST += tests/cli/report_probe.js
+slow_tests += tests/cli/bench.sh
 slow_tests += tests/cli/slurm.sh
 
 cli_tests =
