@@ -44,6 +44,7 @@ static void check_accounts(const results *run)
                 TOLERANCE);
     CHECK_AT_MOST(VALUE(*run, EXPOSED_COMM), VALUE(*run, COMM));
     CHECK_AT_MOST(VALUE(*run, COMM), step_s);
+    CHECK_AT_MOST(run->busiest_link_s, step_s);
     for (int rank = 0; rank < VALUE(*run, GPUS); rank++) {
         CHECK_AT_MOST(run->compute_s[rank] + run->exposed_s[rank], step_s);
         compute_s += run->compute_s[rank];

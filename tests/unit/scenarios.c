@@ -5,6 +5,7 @@
 #include "platform/xml.h"
 #include "report/plan_view.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -74,6 +75,10 @@ static int answer_request(ss_buffer *answer, const void *context, int64_t index,
         SS_TRY(ss_point_run(&outcome, asked->scenario, asked->options, err));
     }
     size_t rank_bytes = (size_t)outcome.plan->layout.ranks * sizeof(double);
+    double busiest_link_s = 0;
+    for (int64_t link = 0; link < outcome.sim.link_busy_s.count; link++)
+        busiest_link_s = fmax(busiest_link_s, outcome.sim.link_busy_s.items[link]);
+    ss_append_bytes(answer, &busiest_link_s, sizeof busiest_link_s);
     ss_append_bytes(answer, outcome.values, sizeof outcome.values);
     ss_append_bytes(answer, outcome.ranks.compute_s, rank_bytes);
     ss_append_bytes(answer, outcome.ranks.exposed_s, rank_bytes);
@@ -100,6 +105,7 @@ static results run_in_child(const request *asked)
         return out;
     }
     const char *bytes = answer.bytes;
+    out.busiest_link_s = *take_reals(&bytes, 1);
     memcpy(out.values, take_reals(&bytes, SS_COLUMN_COUNT), sizeof out.values);
     out.compute_s = take_reals(&bytes, (int64_t)VALUE(out, GPUS));
     out.exposed_s = take_reals(&bytes, (int64_t)VALUE(out, GPUS));

@@ -38,6 +38,7 @@ typedef struct {
     double values[SS_COLUMN_COUNT];
     const char *texts[SS_COLUMN_COUNT]; /* "" where there is none; the message may be a refusal */
     const double *compute_s, *exposed_s;
+    double busiest_link_s;
 } results;
 
 #define VALUE(of, column) ((of).values[SS_COLUMN_##column])
