@@ -15,7 +15,7 @@ static int load_bases(const ss_source **last, ss_scenario *scenario, ss_key base
 {
     const char *section = kind == SS_PLATFORM_FILE ? "platform" : "model";
     ss_slot named = scenario->slots[base_key];
-    for (int depth = 0; ss_value(scenario, base_key) != NULL; depth++) {
+    for (int depth = 0; scenario->slots[base_key].value != NULL; depth++) {
         if (depth == MOST_BASES)
             return ss_invalid(err,
                               "%s.base: more than the limit of %d files deep; is one its own "
