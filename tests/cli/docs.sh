@@ -60,9 +60,12 @@ while read -r key; do
 done <named.txt
 
 simshard --help >help.txt
+is_offered() {
+    grep -qE -- "^ +$1( |\$)" help.txt || grep -rqE -- "^Usage: .*$1[] =]" "$source_dir/tools"
+}
 for option in $(prose "${pages[@]}" | grep -oE '`(simshard [^`]* )?--[a-z-]+' |
     grep -oE -- '--[a-z-]+$' | sort -u); do
-    check "$option is in --help" grep -qE -- "^ +$option( |\$)" help.txt
+    check "$option is in --help, or in a tool's usage" is_offered "$option"
 done
 
 # What --help names must be run here, if no page runs it.
