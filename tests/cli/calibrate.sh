@@ -95,6 +95,7 @@ check "a stored calibration opens" holds '.points[1].time_s / .points[0].time_s 
 
 mkdir refitted
 check "refit moves the constants" refit --quick refitted three.csv
+# shellcheck disable=SC2016 # a variable of jq
 check "towards the measurements" jq -e --slurpfile old "$source_dir/src/data/fitted.json" \
     '.nvswitch_efficiency.hopper < 0.9 * $old[0].nvswitch_efficiency.hopper' refitted/fitted.json
 finish
