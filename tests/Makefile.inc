@@ -11,10 +11,10 @@ slow_tests =
 slow_tests += tests/cli/report.sh
 EXTRA_DIST += tests/cli/report_probe.js
 slow_tests += tests/cli/bench.sh
+slow_tests += tests/cli/limits.sh
 slow_tests += tests/cli/slurm.sh
 
 cli_tests =
-cli_tests += tests/cli/limits.sh
 cli_tests += tests/cli/refusals.sh
 cli_tests += tests/cli/sweeps.sh
 cli_tests += tests/cli/calibrate.sh

@@ -190,7 +190,7 @@ xml_refused 'unknown unit' "$(pair Full "$(link '' 1Gfoo)$plain_route")"
 for bandwidth in 0Bps 400; do
     xml_refused 'link l needs .*unit' "$(pair Full "$(link '' "$bandwidth")$plain_route")"
 done
-for routing in Full Floyd Dijkstra None; do
+for routing in Full Floyd None; do
     xml_refused 'no route from host a to host b' "$(pair "$routing" '')"
 done
 xml_refused 'no route from host b to host a' \

@@ -10,8 +10,8 @@ cat >small.json <<'END'
  "sweep": {"n_shards": [3, 1, 2, 8], "description": ["=A1", "a, \"b\"\nc", "'-x"]}}
 END
 simshard small.json -j 1 --csv small.csv --ranks small-ranks.csv >/dev/null
-# Long enough to be stopped on the way.
-long=(one.json --sweep "train.seq_len=$(seq -s, 101 400)")
+# Forty rows of 10 KB, which fill a pipe and so can be stopped on the way.
+long=(one.json --sweep "train.seq_len=$(seq -s, 101 140)" --sweep "description=x$(printf %010000d 0)")
 simshard "${long[@]}" --csv long.csv --ranks long-ranks.csv >/dev/null
 
 # gives FILE ARGUMENT...: the program prints the bytes of the file.
@@ -160,11 +160,11 @@ for signal in INT KILL; do
         >unread 2>"$signal.err" &
     pid=$!
     set +m
-    eventually has_lines part.csv 20
+    eventually has_lines part.csv 4
     kill "-$signal" -- "-$pid"
     check "SIG$signal to the whole group" ends_with $((128 + $(kill -l "$signal")))
     exec 3<&-
-    check "stops the rows" test "$(wc -l <part.csv)" -lt 301
+    check "stops the rows" test "$(wc -l <part.csv)" -lt 41
     check "and --resume completes them" resumes long "${long[@]}"
 done
 check "Ctrl-C says how to go on" grep -q -- --resume INT.err
@@ -219,7 +219,7 @@ read_late() {
 }
 read_late
 script -qec "$slowly" terminal >/dev/null </dev/null
-check "a terminal shows the progress" grep -Eq '\[#*\.*\] [0-9]+ of 300 points, [0-9:]+ left' terminal
+check "a terminal shows the progress" grep -Eq '\[#*\.*\] [0-9]+ of 40 points, [0-9:]+ left' terminal
 read_late
 bash -c "$slowly" >/dev/null 2>no-terminal
 check "a file does not" test ! -s no-terminal
