@@ -128,7 +128,8 @@ static void settle_window(cJSON *model, const cJSON *config, const family *kind)
     int64_t layers = 0, full = 0;
     SS_JSON_EACH (type, ss_json_get(config, "layer_types")) {
         layers++;
-        full += cJSON_IsString(type) && ss_equal(type->valuestring, "full_attention");
+        if (cJSON_IsString(type) && ss_equal(type->valuestring, "full_attention"))
+            full++;
     }
     bool is_used =
         ss_json_flag(config, "use_sliding_window", !ss_starts_with(kind->model_type, "qwen"));
