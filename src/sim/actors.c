@@ -145,6 +145,21 @@ static void run_kernel(ss_actor *actor, const ss_op *op)
     record(actor, NULL, start_s);
 }
 
+/* A flow without rivals always takes as long as it did the first time, so it need not run again. */
+static void carry(const ss_run_state *run, const ss_priced *price)
+{
+    const ss_folded *folded = &run->result->folded;
+    const ss_flow_class *flow = &folded->flows.items[price->flow];
+    double *known_s = &run->known_flow_s[price - folded->prices.items];
+    sleep_for(run, price->delay_s + *known_s);
+    if (*known_s > 0 || price->wire_s <= run->flows->precision_s)
+        return;
+    double start_s = simgrid_get_clock();
+    ss_flow_run(run->flows, run->part, price->flow, price->wire_s * flow->bytes_per_s);
+    if (run->may_skip && !flow->has_rivals)
+        *known_s = simgrid_get_clock() - start_s;
+}
+
 /* The last member to arrive runs the transfer for all. */
 static void lead_transfer(ss_actor *actor, int32_t group, const ss_priced *price)
 {
@@ -156,10 +171,7 @@ static void lead_transfer(ss_actor *actor, int32_t group, const ss_priced *price
     }
     double start_s = actor->since_s;
     *meeting = (ss_meeting){0};
-    sleep_for(run, price->delay_s);
-    if (price->wire_s > run->flows->precision_s)
-        ss_flow_run(run->flows, run->part, price->flow,
-                    price->wire_s * run->result->folded.flows.items[price->flow].bytes_per_s);
+    carry(run, price);
     actor->path_s[op_of(actor)->activity] += simgrid_get_clock() - start_s;
     if (run->recurrence != NULL)
         SS_PUSH(run->plan->pool, run->past_transfers,
@@ -289,6 +301,7 @@ int ss_run_actors(ss_run_state *run)
         earliest_s = fmin(earliest_s, run->result->classes[class].start_s);
     run->clock_offset_s = earliest_s - simgrid_get_clock();
     run->ranks = SS_NEW(run->plan->pool, ss_rank_state, folded->ranks.count);
+    run->known_flow_s = SS_NEW(run->plan->pool, double, folded->prices.count);
     run->meetings = SS_NEW(run->plan->pool, ss_meeting, folded->groups.count);
     for (int64_t class = 0; class < folded->ranks.count; class ++)
         add_rank(run, class);

@@ -64,6 +64,7 @@ struct ss_run_state {
     ss_rank_state *ranks;
     SS_VECTOR(ss_actor *) actors;
     ss_meeting *meetings;
+    double *known_flow_s; /* per price; 0 until it is known */
     int64_t awake, parked;
     int status;
     ss_error *err;

@@ -53,6 +53,7 @@ static void price_group(ss_folded *folded, const ss_plan *plan, const ss_graph *
         const ss_method_choice *choice = &group->recipe->choices.items[i];
         int32_t flow = group->first_flow + choice->pattern_index;
         ss_priced priced = {.transfer = choice->transfer, .flow = symmetry->flows.class_of[flow]};
+        folded->flows.items[priced.flow].group = class;
         if (plan->channels.items[group->channel].tag > 0)
             priced.transfer.bytes = group->uneven_bytes;
         ss_map_intern(plan->pool, &folded->price_index, price_key(class, choice->message),

@@ -33,6 +33,8 @@ typedef struct {
     double bytes_per_s; /* alone */
     double wire_s;      /* alone, summed over the step */
     SS_VECTOR(ss_crossing) route;
+    int32_t group;
+    bool has_rivals; /* flows of other classes of groups cross its links */
 } ss_flow_class;
 
 typedef struct {

@@ -47,8 +47,19 @@ static int64_t greatest_divisor(int64_t a, int64_t b)
     return b == 0 ? a : greatest_divisor(b, a % b);
 }
 
+static void find_rivals(const ss_folded *folded, const shares *on_link)
+{
+    ss_flow_class *flows = folded->flows.items;
+    bool is_contended = false;
+    for (int64_t i = 1; i < on_link->count; i++)
+        is_contended |= flows[on_link->items[i].flow].group != flows[on_link->items[0].flow].group;
+    for (int64_t i = 0; i < on_link->count; i++)
+        flows[on_link->items[i].flow].has_rivals |= is_contended;
+}
+
 static void add_link(ss_folded *folded, ss_pool *pool, const shares *on_link, double bytes_per_s)
 {
+    find_rivals(folded, on_link);
     double unit = unit_of(on_link);
     int64_t divisor = 0;
     for (share *s = on_link->items; s < on_link->items + on_link->count; s++) {
