@@ -261,10 +261,18 @@ scenario_files = \
 	scenarios/unet.json
 
 platform_files = \
+	platforms/alcf-polaris.json \
+	platforms/aws-p4d.json \
+	platforms/aws-p5.json \
+	platforms/azure-ndv4.json \
+	platforms/cscs-alps.json \
 	platforms/dgx-a100.json \
 	platforms/dgx-b200.json \
 	platforms/dgx-h100.json \
 	platforms/dgx1-v100.json \
+	platforms/gb200-nvl72.json \
+	platforms/gcp-a3-mega.json \
+	platforms/gcp-a4.json \
 	platforms/square-v100.json \
 	platforms/dgx1-v100.xml \
 	platforms/fat-tree.xml \

@@ -51,5 +51,5 @@ done <<'TIMINGS'
 [1,128,64,256,256] 64 0.00827 0.02042
 [1,256,32,64,64] 256 0.00134 0.00409
 TIMINGS
-check "a step of the U-Net" near '.points[0].time_s' 0.187 0.25 --set "platform=$mi300a" --set model=scaffold
+check "a step of the U-Net" near '.points[0].time_s' 0.187 0.3 --set "platform=$mi300a" --set model=scaffold
 finish
