@@ -15,8 +15,9 @@ static void explain_listing(const ss_scenario *scenario, const ss_machine *machi
     static const ss_key wanted[] = {SS_KEY_GPU, SS_KEY_NICS_PER_NODE, SS_KEY_NIC_BANDWIDTH,
                                     SS_KEY_FABRIC};
     const ss_source *source = scenario->platform_source;
-    ss_say("%s: understood %" PRId64 " GPUs %s, and %" PRId64 " NICs%s", source->label,
+    ss_say("%s: understood %" PRId64 " GPUs %s, and %" PRId64 " %s%s", source->label,
            machine->gpus_per_node, wirings[machine->intra], source->nic_columns,
+           source->nic_columns == 1 ? "NIC" : "NICs",
            source->nic_columns > 0
                ? " (lower platform.nics_per_node if some serve storage or management)"
                : "");
