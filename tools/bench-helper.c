@@ -78,7 +78,7 @@ static struct {
 static void pass_messages(int argc, char **argv)
 {
     (void)argc;
-    long rank = atol(argv[0]);
+    long rank = strtol(argv[0], NULL, 10);
     for (long step = 0; step < ring.steps; step++) {
         sg_comm_t sending = sg_mailbox_put_async(ring.mailboxes[(rank + 1) % ring.ranks], &ring,
                                                  ring.message_bytes);
@@ -111,14 +111,14 @@ static int run(ss_buffer *answer, int argc, char **argv, ss_error *err)
 {
     char *xml;
     if (argc >= 4 && ss_equal(argv[1], "measure"))
-        return measure(atol(argv[2]), argv + 3, err);
+        return measure(strtol(argv[2], NULL, 10), argv + 3, err);
     if (argc == 4 && ss_equal(argv[1], "starts")) {
         SS_TRY(ss_read_text(&xml, answer->pool, argv[3], err));
-        return start_often(answer, xml, atol(argv[2]), err);
+        return start_often(answer, xml, strtol(argv[2], NULL, 10), err);
     }
     if (argc == 5 && ss_equal(argv[1], "ring")) {
-        ring.steps = atol(argv[2]);
-        ring.message_bytes = atol(argv[3]);
+        ring.steps = strtol(argv[2], NULL, 10);
+        ring.message_bytes = strtol(argv[3], NULL, 10);
         SS_TRY(ss_read_text(&xml, answer->pool, argv[4], err));
         return ss_child_call(answer, time_ring_step, xml, 0, err);
     }

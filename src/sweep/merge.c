@@ -7,6 +7,7 @@
 #include "scenario/grid.h"
 #include "sweep/columns.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -242,6 +243,7 @@ int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error
                     .header = ss_buffer_new(pool),
                     .line = ss_buffer_new(pool),
                     .next_point = -1};
+    assert(paths->count > 0);
     allow_many_files();
     for (int64_t i = 0; i < paths->count; i++) {
         SS_PUSH(pool, m->slices, (slice){.label = ss_file_label(paths->items[i])});
