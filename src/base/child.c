@@ -41,8 +41,12 @@ bool ss_child_receive(const ss_child *child, void *bytes, size_t length)
 
 static void die_with(pid_t parent)
 {
-    /* Ctrl-C reaches the whole group. It is the parent's to act on, or it would read as a crash. */
-    signal(SIGINT, SIG_IGN);
+    /* Ctrl-C reaches the whole group. It is the parent's to act on, or it would read as a crash.
+     * Ignoring it is not enough, since SimGrid installs a handler that exits. */
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupt, NULL);
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
