@@ -8,6 +8,7 @@ EXTRA_DIST += tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
 
 # These take long, so CI runs them once and not again under sanitizers or distcheck.
 slow_tests =
+slow_tests += tests/cli/docs.sh
 slow_tests += tests/cli/report.sh
 EXTRA_DIST += tests/cli/report_probe.js
 slow_tests += tests/cli/bench.sh
@@ -21,7 +22,6 @@ cli_tests += tests/cli/calibrate.sh
 cli_tests += tests/cli/published.sh
 cli_tests += tests/cli/completion.sh
 cli_tests += tests/cli/inputs.sh
-cli_tests += tests/cli/docs.sh
 cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 cli_tests += tests/cli/studies.sh
