@@ -73,7 +73,7 @@ static int64_t fold_of(const study *s, regime how, const ss_texts *systems, int6
 {
     const ss_observation *item = s->list.items[row];
     int64_t system = 0;
-    while (!ss_equal(systems->items[system], item->system))
+    while (system < systems->count && !ss_equal(systems->items[system], item->system))
         system++;
     const ss_cluster *cluster = item->prepared->cluster;
     uint64_t run = item->scenario->workload == SS_COLLECTIVE
