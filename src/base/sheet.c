@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/numeral.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -65,6 +66,22 @@ static bool has_number(const ss_csv_row *row)
     return false;
 }
 
+/* Such as "ms,(GiB)". */
+static bool is_units_row(ss_pool *pool, const ss_csv_row *row)
+{
+    for (int64_t i = 0; i < row->cells.count; i++) {
+        const char *unit = row->cells.items[i] + strspn(row->cells.items[i], " ([");
+        if (*unit != '\0' && !isalpha((unsigned char)*unit))
+            return false;
+        const char *one = ss_format(pool, "1%.*s", (int)strcspn(unit, ")]"), unit);
+        double value;
+        if (!ss_parse_quantity(&value, one, SS_BYTES) &&
+            !ss_parse_quantity(&value, one, SS_SECONDS))
+            return false;
+    }
+    return true;
+}
+
 static layout try_delimiter(ss_pool *pool, const char *text, char delimiter,
                             ss_is_column_name *is_name)
 {
@@ -77,7 +94,7 @@ static layout try_delimiter(ss_pool *pool, const char *text, char delimiter,
         if (ss_csv_next(&row, reader, &text, &ignored) != SS_OK || row == NULL)
             break;
         int64_t width = width_of(row);
-        if (width == 0)
+        if (width == 0 || (is_name == NULL && width <= found.width && is_units_row(pool, row)))
             continue;
         bool is_known = !found.knows_header && has_name(pool, row, is_name);
         /* A title may hold a year, but it is narrower than the header. */
@@ -206,7 +223,8 @@ int ss_sheet_parse(ss_sheet *out, ss_pool *pool, const char *text, ss_is_column_
         } else if (kept.count > 0 && width_of(row) > 0 && !repeats_header(out, &kept, row)) {
             SS_TRY_IN(check_cells(&kept, row, err), err, "line %" PRId64, row->line);
             ends_in_summary = is_summary(row);
-            if (is_name != NULL || !ends_in_summary)
+            bool holds_units = out->lines.count == 0 && is_units_row(pool, row);
+            if (is_name != NULL || !(ends_in_summary || holds_units))
                 add_row(out, pool, &kept, row);
         }
     }

@@ -18,8 +18,8 @@ typedef bool ss_is_column_name(const char *name);
 /*
  * Finds the delimiter and the header, and drops title, blank and comment rows and an unnamed index
  * column. Without `is_name`, the header is the last row before the numbers begin, and rows of
- * totals are dropped. With it, "total" may be a name that the user gave, so such a last row is
- * refused.
+ * units and totals are dropped. With it, "total" may be a name that the user gave, so such a last
+ * row is refused.
  */
 int ss_sheet_parse(ss_sheet *out, ss_pool *pool, const char *text, ss_is_column_name *is_name,
                    ss_error *err);

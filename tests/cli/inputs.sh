@@ -108,6 +108,7 @@ b,1.5,0
 END
 same "semicolons and decimal commas" < <(sed 's/,/;/g; s/\./,/; s/2000/2.000/' clean)
 same "a title" < <(echo 'Loads, March 2025' | cat - clean)
+same "a row of units" < <(sed '1a,ms,(GiB)' clean)
 same "a row of totals" < <(echo 'Total,2,2000' | cat clean -)
 same "totals in pandas' index" < <(echo 'Total,2,2000' | cat clean - | sed 's/^device//')
 sed 's/1\.5/n\/a/' clean >gap.csv
