@@ -87,7 +87,7 @@ static int keep_waiting(ss_results *r, const ss_row *row, ss_error *err)
                       : ss_failed(err, "cannot write a temporary file: %s", strerror(errno));
 }
 
-int ss_results_take(void *context, const ss_row *row, const char *const *attachments, ss_error *err)
+static int take_row(void *context, const ss_row *row, const char *const *attachments, ss_error *err)
 {
     ss_results *r = context;
     ss_progress_step(&r->progress);
@@ -97,6 +97,14 @@ int ss_results_take(void *context, const ss_row *row, const char *const *attachm
         SS_TRY(ss_results_open(r, err));
     ss_append(&r->explanation, attachments[SS_EXPLANATION_ATTACHMENT]);
     return write_row(r, row, attachments[SS_RANKS_ATTACHMENT], err);
+}
+
+int ss_results_sweep(ss_sweep *out, ss_results *r, ss_error *err)
+{
+    *out = (ss_sweep){
+        .header = r->header, .options = SS_PLAIN_RUN, .sink = take_row, .sink_context = r};
+    out->options.sim.keeps_everything = ss_has_option(r->args, SS_OPTION_NO_FOLD);
+    return ss_chosen_workers(&out->workers, r->args, err);
 }
 
 /* Only what decides the results, so that the page is the same for any -j or name of a file. */

@@ -36,7 +36,8 @@ ss_results ss_results_new(const ss_arguments *args, const ss_header *header);
 /* Starts the outputs, whether or not any row is possible. */
 int ss_results_open(ss_results *results, ss_error *err);
 
-ss_row_sink ss_results_take;
+/* A sweep whose rows go to `results`, with the workers and folding that the options ask for. */
+int ss_results_sweep(ss_sweep *out, ss_results *results, ss_error *err);
 
 /* Ends the files, writes the report and prints the table. Fails if no point was possible. */
 int ss_results_finish(ss_results *results, ss_error *err);

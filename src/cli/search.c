@@ -19,12 +19,8 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
     SS_TRY(ss_search_keys(&keys, args->pool, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &keys, err));
     ss_results results = ss_results_new(args, &header);
-    ss_sweep sweep = {.header = &header,
-                      .options = SS_PLAIN_RUN,
-                      .sink = ss_results_take,
-                      .sink_context = &results};
-    sweep.options.sim.keeps_everything = ss_has_option(args, SS_OPTION_NO_FOLD);
-    SS_TRY(ss_chosen_workers(&sweep.workers, args, err));
+    ss_sweep sweep;
+    SS_TRY(ss_results_sweep(&sweep, &results, err));
     results.sample = ss_row_sample_new(args->pool, top);
     ss_search_summary summary;
     SS_TRY(ss_search(&summary, &sweep, top, err));

@@ -62,12 +62,8 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
     SS_TRY(ss_closeup_choose(&closeup, args, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, err));
     ss_results results = ss_results_new(args, &header);
-    ss_sweep sweep = {.header = &header,
-                      .options = SS_PLAIN_RUN,
-                      .sink = ss_results_take,
-                      .sink_context = &results};
-    sweep.options.sim.keeps_everything = ss_has_option(args, SS_OPTION_NO_FOLD);
-    SS_TRY(ss_chosen_workers(&sweep.workers, args, err));
+    ss_sweep sweep;
+    SS_TRY(ss_results_sweep(&sweep, &results, err));
     SS_TRY(ss_option_slice(&sweep.first, &sweep.step, args, err));
     if (ss_has_option(args, SS_OPTION_RANKS))
         sweep.attach[SS_RANKS_ATTACHMENT] = ss_append_ranks;
