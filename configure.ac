@@ -19,6 +19,8 @@ PKG_CHECK_MODULES([CJSON], [libcjson])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
 AC_SEARCH_LIBS([csv_init], [csv], [],
     [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
+PKG_CHECK_MODULES([CMINPACK], [cminpack], [],
+    [AC_MSG_ERROR([cminpack is missing: install the package libcminpack-dev])])
 AC_SEARCH_LIBS([log1p], [m])
 # Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.
 PKG_CHECK_MODULES([CUNIT], [cunit], [],

@@ -78,25 +78,7 @@ static const ss_type algorithm = {WORDS("auto", "ring", "tree", "nvls", "nvls_tr
 static const ss_type protocol = {WORDS("auto", "ll", "ll128", "simple")};
 static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPUS_PER_NODE)};
 
-static const ss_type gpu = {WORDS("v100", "a100-40gb", "a100-80gb", "h100", "h100-hbm2e", "h200",
-                                  "gh200", "b200", "gb200", "mi300x", "l40s", "rtx4090",
-                                  "rtxpro6000")};
-static const ss_type intra = {WORDS("nvswitch", "mesh", "cube_mesh", "pcie", "links")};
-static const ss_type link_row = {LIST(text, 1, SS_MAX_GPUS_PER_NODE)};
-static const ss_type link_matrix = {LIST(link_row, 1, SS_MAX_GPUS_PER_NODE)};
-static const ss_type fabric = {
-    WORDS("infiniband", "roce", "efa", "slingshot", "omnipath", "tcpx", "ethernet")};
-static const ss_type network = {WORDS("switch", "fat_tree", "ring")};
-
-/* Stored in users' files: a name here may be added to, but never dropped or given a new meaning. */
-static const ss_type calibration = {
-    FIELDS(OPTIONAL("version", version), OPTIONAL("launch_time", multiplier),
-           OPTIONAL("local_hop_time", multiplier), OPTIONAL("network_hop_time", multiplier),
-           OPTIONAL("protocol_time", multiplier), OPTIONAL("intra_rate", multiplier),
-           OPTIONAL("network_rate", multiplier), OPTIONAL("ramp_time", multiplier),
-           OPTIONAL("all_to_all_rate", multiplier), OPTIONAL("matmul_time", multiplier),
-           OPTIONAL("attention_time", multiplier), OPTIONAL("elementwise_time", multiplier),
-           OPTIONAL("host_time", multiplier))};
+#include "scenario/key_types_platform.h"
 
 static const ss_type model_type = {WORDS("transformer", "tensors", "conv", "unet3d", "embedding")};
 static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",

@@ -1,0 +1,9 @@
+libsimshard_a_SOURCES += \
+	src/platform/cluster.c \
+	src/platform/cluster.h \
+	src/platform/machine.c \
+	src/platform/machine.h \
+	src/platform/wiring.c \
+	src/platform/wiring.h \
+	src/platform/xml.c \
+	src/platform/xml.h

@@ -1,0 +1,23 @@
+libsimshard_a_SOURCES += \
+	src/scenario/catalog.c \
+	src/scenario/catalog.h \
+	src/scenario/grid.c \
+	src/scenario/grid.h \
+	src/scenario/import_hugging_face.c \
+	src/scenario/import_tables.c \
+	src/scenario/import_topology.c \
+	src/scenario/importers.h \
+	src/scenario/key_types.h \
+	src/scenario/key_types_platform.h \
+	src/scenario/keys.c \
+	src/scenario/keys.h \
+	src/scenario/resolve.c \
+	src/scenario/scenario.c \
+	src/scenario/scenario.h \
+	src/scenario/schema.c \
+	src/scenario/schema.h \
+	src/scenario/study.c \
+	src/scenario/study.h \
+	src/scenario/type.c \
+	src/scenario/type.h \
+	src/scenario/keys.def

@@ -1,0 +1,20 @@
+/* The types of the `platform` keys. A part of key_types.h, whose macros it uses. */
+static const ss_type gpu = {WORDS("v100", "a100-40gb", "a100-80gb", "h100", "h100-hbm2e", "h200",
+                                  "gh200", "b200", "gb200", "mi300x", "l40s", "rtx4090",
+                                  "rtxpro6000")};
+static const ss_type intra = {WORDS("nvswitch", "mesh", "cube_mesh", "pcie", "links")};
+static const ss_type link_row = {LIST(text, 1, SS_MAX_GPUS_PER_NODE)};
+static const ss_type link_matrix = {LIST(link_row, 1, SS_MAX_GPUS_PER_NODE)};
+static const ss_type fabric = {
+    WORDS("infiniband", "roce", "efa", "slingshot", "omnipath", "tcpx", "ethernet")};
+static const ss_type network = {WORDS("switch", "fat_tree", "ring")};
+
+/* Stored in users' files: a name here may be added to, but never dropped or given a new meaning. */
+static const ss_type calibration = {
+    FIELDS(OPTIONAL("version", version), OPTIONAL("launch_time", multiplier),
+           OPTIONAL("local_hop_time", multiplier), OPTIONAL("network_hop_time", multiplier),
+           OPTIONAL("protocol_time", multiplier), OPTIONAL("intra_rate", multiplier),
+           OPTIONAL("network_rate", multiplier), OPTIONAL("ramp_time", multiplier),
+           OPTIONAL("all_to_all_rate", multiplier), OPTIONAL("matmul_time", multiplier),
+           OPTIONAL("attention_time", multiplier), OPTIONAL("elementwise_time", multiplier),
+           OPTIONAL("host_time", multiplier))};
