@@ -2,6 +2,7 @@
 libsimshard_a_SOURCES =
 include src/base/Makefile.inc
 include src/scenario/Makefile.inc
+include src/scenario/import/Makefile.inc
 include src/platform/Makefile.inc
 include src/shard/Makefile.inc
 include src/model/Makefile.inc

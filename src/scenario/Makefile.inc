@@ -3,10 +3,6 @@ libsimshard_a_SOURCES += \
 	src/scenario/catalog.h \
 	src/scenario/grid.c \
 	src/scenario/grid.h \
-	src/scenario/import_hugging_face.c \
-	src/scenario/import_tables.c \
-	src/scenario/import_topology.c \
-	src/scenario/importers.h \
 	src/scenario/key_types.h \
 	src/scenario/key_types_platform.h \
 	src/scenario/keys.c \

@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/shipped.h"
 #include "base/text.h"
-#include "scenario/importers.h"
+#include "scenario/import/import.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -64,47 +64,26 @@ static int refuse_name(ss_pool *pool, ss_file_kind kind, const char *name, ss_er
                       name, noun, hint, noun);
 }
 
-static int read_source(const char **text, ss_source *source, ss_pool *pool, ss_file_kind kind,
-                       const char *name, const char *folder, ss_error *err)
+static int read_source(ss_source *source, ss_pool *pool, ss_file_kind kind, const char *name,
+                       const char *folder, ss_error *err)
 {
     const char *path = ss_path_in(pool, folder, name);
     struct stat facts = {0};
     bool on_disk = ss_equal(path, "-") || stat(path, &facts) == 0;
-    *text = shipped_text(pool, kind, name, on_disk);
-    *source = (ss_source){.label = ss_format(pool, "%s", name), .folder = "", .nic_columns = -1};
-    if (*text != NULL)
+    *source = (ss_source){.label = ss_format(pool, "%s", name), .folder = ""};
+    source->text = shipped_text(pool, kind, name, on_disk);
+    if (source->text != NULL)
         return SS_OK;
     if (!on_disk && kinds[kind].shipped_folder != NULL && strchr(name, '/') == NULL)
         return refuse_name(pool, kind, name, err);
     if (kind == SS_MODEL_FILE && S_ISDIR(facts.st_mode))
         path = ss_format(pool, "%s/config.json", path);
-    source->label = ss_format(pool, "%s", ss_file_label(path));
+    source->path = ss_format(pool, "%s", path);
+    source->label = ss_file_label(source->path);
     source->folder = ss_folder_of(pool, path);
     char *read;
     SS_TRY(ss_read_text(&read, pool, path, err));
-    *text = read;
-    return SS_OK;
-}
-
-static int parse_source(ss_source *source, ss_pool *pool, ss_file_kind kind, const char *text,
-                        ss_error *err)
-{
-    char first = text[strspn(text, " \t\n")];
-    if (kind == SS_TABLES_FILE)
-        return ss_import_tables(&source->json, pool, text, err);
-    if (kind == SS_PLATFORM_FILE && (first == '<' || ss_ends_with(source->label, ".xml"))) {
-        source->xml = text + strspn(text, " \t\n");
-        return SS_OK;
-    }
-    if (kind == SS_PLATFORM_FILE && strchr(text, '{') == NULL && first != '\0')
-        return ss_import_topology(&source->json, &source->nic_columns, pool, text, err);
-    cJSON *json;
-    SS_TRY(ss_json_parse(&json, pool, text, err));
-    if (!cJSON_IsObject(json))
-        return ss_invalid(err, "expected a JSON object, in { }");
-    source->json = json;
-    if (kind == SS_MODEL_FILE && ss_is_hugging_face(json))
-        return ss_import_hugging_face(&source->json, pool, json, err);
+    source->text = read;
     return SS_OK;
 }
 
@@ -115,12 +94,21 @@ int ss_catalog_load(const ss_source **out, ss_catalog *catalog, ss_file_kind kin
     int64_t index = ss_map_find(&catalog->index_of, key);
     if (index < 0) {
         ss_source *source = SS_NEW(catalog->pool, ss_source, 1);
-        const char *text;
-        SS_TRY(read_source(&text, source, catalog->pool, kind, name, folder, err));
-        SS_TRY_IN(parse_source(source, catalog->pool, kind, text, err), err, "%s", source->label);
+        SS_TRY(read_source(source, catalog->pool, kind, name, folder, err));
+        SS_TRY(ss_import(source, catalog->pool, kind, err));
         index = ss_map_intern(catalog->pool, &catalog->index_of, key, catalog->sources.count);
         SS_PUSH(catalog->pool, catalog->sources, source);
     }
     *out = catalog->sources.items[index];
     return SS_OK;
+}
+
+int64_t ss_catalog_count(const ss_catalog *catalog)
+{
+    return catalog->sources.count;
+}
+
+const ss_source *ss_catalog_source(const ss_catalog *catalog, int64_t index)
+{
+    return catalog->sources.items[index];
 }

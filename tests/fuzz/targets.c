@@ -9,7 +9,7 @@
 #include "cli/options.h"
 #include "fit/nccl_log.h"
 #include "scenario/grid.h"
-#include "scenario/importers.h"
+#include "scenario/import/formats.h"
 #include "scenario/scenario.h"
 #include "shard/placement.h"
 
@@ -54,9 +54,10 @@ static int fuzz_layouts(ss_pool *pool, char *text, ss_error *err)
 
 static int fuzz_topology(ss_pool *pool, char *text, ss_error *err)
 {
-    const cJSON *platform;
-    int64_t nics = -1;
-    SS_TRY(ss_import_topology(&platform, &nics, pool, text, err));
+    ss_source source = {.text = text, .nic_columns = -1};
+    SS_TRY(ss_import_topology(&source, pool, err));
+    const cJSON *platform = source.json;
+    int64_t nics = source.nic_columns;
     const cJSON *links = ss_json_get(platform, "links");
     assert(nics >= 0 && cJSON_GetArraySize(links) == ss_json_int(platform, "gpus_per_node", -1));
     SS_JSON_EACH (row, links)
@@ -94,9 +95,9 @@ static int fuzz_sheet(ss_pool *pool, char *text, ss_error *err)
 {
     ss_sheet sheet;
     const char *cell;
-    const cJSON *tables;
-    if (ss_import_tables(&tables, pool, text, err) == SS_OK)
-        assert(tables->child != NULL);
+    ss_source tables = {.text = text};
+    if (ss_import_tables(&tables, pool, err) == SS_OK)
+        assert(tables.json->child != NULL);
     SS_TRY(ss_sheet_parse(&sheet, pool, text, NULL, err));
     assert(sheet.offsets.count > 0 && sheet.offsets.count == sheet.lines.count * sheet.names.count);
     for (int64_t row = 0; row < sheet.lines.count; row++)
@@ -115,9 +116,8 @@ static int fuzz_json(ss_pool *pool, char *text, ss_error *err)
         assert(ss_equal(ss_json_print(pool, ss_json_own(pool, plain)), ss_json_print(pool, json)));
     if (!cJSON_IsObject(json))
         return SS_OK;
-    const cJSON *model;
     if (ss_is_hugging_face(json))
-        return ss_import_hugging_face(&model, pool, json, err);
+        return ss_import_hugging_face(&(ss_source){.json = json}, pool, err);
     ss_grids grids;
     SS_TRY(ss_grids_read(&grids, pool, ss_json_get(json, "sweep"), "", err));
     ss_scenario scenario;

@@ -1,4 +1,4 @@
-#include "scenario/importers.h"
+#include "scenario/import/formats.h"
 
 #include "base/text.h"
 
@@ -43,9 +43,15 @@ static int add_row(cJSON *links, int64_t *nics, const ss_texts *words, int64_t g
     return SS_OK;
 }
 
-int ss_import_topology(const cJSON **out, int64_t *nic_columns, ss_pool *pool, const char *text,
-                       ss_error *err)
+bool ss_is_topology_header(const ss_texts *words)
 {
+    return header_gpus(words) > 0;
+}
+
+int ss_import_topology(ss_source *source, ss_pool *pool, ss_error *err)
+{
+    const char *text = source->text;
+    int64_t *nic_columns = &source->nic_columns;
     cJSON *platform = ss_json_own(pool, cJSON_CreateObject());
     cJSON *links = cJSON_AddArrayToObject(platform, "links");
     char *rest = ss_copy_text(pool, text, strlen(text));
@@ -70,6 +76,6 @@ int ss_import_topology(const cJSON **out, int64_t *nic_columns, ss_pool *pool, c
     cJSON_AddStringToObject(platform, "intra", "links");
     if (*nic_columns > 0)
         ss_json_add_int(platform, "nics_per_node", *nic_columns);
-    *out = platform;
+    source->json = platform;
     return SS_OK;
 }

@@ -1,4 +1,4 @@
-#include "scenario/importers.h"
+#include "scenario/import/formats.h"
 
 #include "base/sheet.h"
 #include "base/text.h"
@@ -29,14 +29,14 @@ static int read_table(cJSON *tables, ss_pool *pool, const ss_sheet *sheet, int64
     return ss_type_check(&checked, pool, ss_keys[SS_KEY_TABLES].type->items, table, "table", err);
 }
 
-int ss_import_tables(const cJSON **out, ss_pool *pool, const char *text, ss_error *err)
+int ss_import_tables(ss_source *source, ss_pool *pool, ss_error *err)
 {
     ss_sheet sheet;
-    SS_TRY(ss_sheet_parse(&sheet, pool, text, is_table_column, err));
+    SS_TRY(ss_sheet_parse(&sheet, pool, source->text, is_table_column, err));
     cJSON *tables = ss_json_own(pool, cJSON_CreateArray());
     for (int64_t row = 0; row < sheet.lines.count; row++)
         SS_TRY_IN(read_table(tables, pool, &sheet, row, err), err, "line %" PRId64,
                   sheet.lines.items[row]);
-    *out = tables;
+    source->json = tables;
     return SS_OK;
 }

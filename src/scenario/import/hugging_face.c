@@ -1,4 +1,4 @@
-#include "scenario/importers.h"
+#include "scenario/import/formats.h"
 
 #include "base/text.h"
 #include "scenario/keys.h"
@@ -141,8 +141,9 @@ static void settle_window(cJSON *model, const cJSON *config, const family *kind)
         ss_json_add_int(model, "full_attention_every", layers / full);
 }
 
-int ss_import_hugging_face(const cJSON **out, ss_pool *pool, const cJSON *config, ss_error *err)
+int ss_import_hugging_face(ss_source *source, ss_pool *pool, ss_error *err)
 {
+    const cJSON *config = source->json;
     const family *kind;
     SS_TRY(find_family(&kind, pool, config, err));
     if (ss_json_flag(config, "qk_layernorm", false) ||
@@ -155,6 +156,6 @@ int ss_import_hugging_face(const cJSON **out, ss_pool *pool, const cJSON *config
     cJSON_AddBoolToObject(model, "gated_mlp", (kind->traits & GATED) != 0);
     SS_TRY(copy_settings(model, pool, config, kind, err));
     settle_window(model, config, kind);
-    *out = model;
+    source->json = model;
     return SS_OK;
 }
