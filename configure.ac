@@ -21,6 +21,8 @@ AC_SEARCH_LIBS([csv_init], [csv], [],
     [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
 PKG_CHECK_MODULES([CMINPACK], [cminpack], [],
     [AC_MSG_ERROR([cminpack is missing: install the package libcminpack-dev])])
+PKG_CHECK_MODULES([EXPAT], [expat], [],
+    [AC_MSG_ERROR([Expat is missing: install the package libexpat1-dev])])
 AC_SEARCH_LIBS([log1p], [m])
 # Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.
 PKG_CHECK_MODULES([CUNIT], [cunit], [],

@@ -3,7 +3,7 @@
 
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(gcc libc6-dev make autoconf automake pkg-config
-    libsimgrid-dev libcjson-dev libcsv-dev libcminpack-dev libjs-chart.js)
+    libsimgrid-dev libcjson-dev libcsv-dev libcminpack-dev libexpat1-dev libjs-chart.js)
 
 say() {
     echo "==> $*" >&2

@@ -6,4 +6,6 @@ libsimshard_a_SOURCES += \
 	src/platform/wiring.c \
 	src/platform/wiring.h \
 	src/platform/xml.c \
-	src/platform/xml.h
+	src/platform/xml.h \
+	src/platform/xml_scan.c \
+	src/platform/xml_scan.h
