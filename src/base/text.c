@@ -79,32 +79,54 @@ int ss_find_word(const char *const *words, const char *word)
 
 enum { LONGEST_NAME = 63 };
 
-static int edit_distance(const char *a, const char *b)
+/* In lower case, without the marks that people put between words. */
+static void keep_letters(char out[LONGEST_NAME + 1], const char *name)
 {
-    int64_t row[LONGEST_NAME + 1];
-    size_t length = strlen(b);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = (int64_t)j;
-    for (; *a != '\0'; a++) {
-        int64_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            bool differs = tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]);
-            int64_t replaced = diagonal + differs;
-            diagonal = row[j];
-            row[j] = ss_min(replaced, ss_min(row[j], row[j - 1]) + 1);
+    int length = 0;
+    for (; *name != '\0' && length < LONGEST_NAME; name++)
+        if (strchr("-_ ", *name) == NULL)
+            out[length++] = (char)tolower((unsigned char)*name);
+    out[length] = '\0';
+}
+
+bool ss_is_spelling_of(const char *typed, const char *known)
+{
+    char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
+    keep_letters(a, typed);
+    keep_letters(b, known);
+    return ss_equal(a, b);
+}
+
+/* Letters left out, added, replaced or swapped. Adding or replacing one costs `foreign_cost`. */
+static int64_t edit_distance(const char *typed, const char *known, int64_t foreign_cost)
+{
+    int64_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
+    size_t rows = strlen(typed), columns = strlen(known);
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            cost[i][j] = (int64_t)i * foreign_cost + (int64_t)j;
+            if (i == 0 || j == 0)
+                continue;
+            cost[i][j] = ss_min(cost[i - 1][j - 1] + (typed[i - 1] != known[j - 1]) * foreign_cost,
+                                ss_min(cost[i - 1][j] + foreign_cost, cost[i][j - 1] + 1));
+            if (i > 1 && j > 1 && typed[i - 1] == known[j - 2] && typed[i - 2] == known[j - 1])
+                cost[i][j] = ss_min(cost[i][j], cost[i - 2][j - 2] + 1);
         }
-    }
-    return (int)row[length];
+    return cost[rows][columns];
 }
 
 bool ss_is_nearer(int *best_distance, const char *typed, const char *known)
 {
-    if (strlen(typed) > LONGEST_NAME || strlen(known) > LONGEST_NAME)
+    char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
+    keep_letters(a, typed);
+    keep_letters(b, known);
+    /* In a name with a number, another character means another thing: zero3, dgx-h200. */
+    bool is_numbered = strpbrk(a, "0123456789") != NULL;
+    int64_t distance = edit_distance(a, b, is_numbered ? LONGEST_NAME : 1);
+    size_t length = strlen(a);
+    if (distance >= *best_distance || distance > (length < 3 ? 0 : length < 9 ? 1 : 2))
         return false;
-    int distance = edit_distance(typed, known);
-    if (distance >= *best_distance || (size_t)distance > 1 + strlen(typed) / 4)
-        return false;
-    *best_distance = distance;
+    *best_distance = (int)distance;
     return true;
 }
 

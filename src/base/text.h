@@ -21,6 +21,9 @@ bool ss_contains(const ss_texts *texts, const char *text);
 /* The position of `word` in a list that ends with NULL, ignoring case, or -1. */
 int ss_find_word(const char *const *words, const char *word);
 
+/* Whether the two differ only in letter case, hyphens, underscores and spaces. */
+bool ss_is_spelling_of(const char *typed, const char *known);
+
 /* Whether `typed` is a plausible slip for `known`, and nearer than *best_distance, which it lowers.
  */
 bool ss_is_nearer(int *best_distance, const char *typed, const char *known);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "scenario/key_types.h"
+#include "scenario/spellings.h"
 
 #include <limits.h>
 #include <string.h>
@@ -87,30 +88,38 @@ static const char *last_part(const char *path)
     return dot == NULL ? path : dot + 1;
 }
 
-/* A slip of the finger, or else the right name in the wrong section. */
+static bool have_one_section(const char *a, const char *b)
+{
+    size_t length = (size_t)(last_part(a) - a);
+    return length == (size_t)(last_part(b) - b) && strncmp(a, b, length) == 0;
+}
+
+/* The right name in the wrong section, or else a slip of the finger in one part of the path. */
 static const char *likely_key(const char *path)
 {
     static const char *const others[] = {"platform",   "model",   "train", "optimizer", "comm",
                                          "collective", "reshard", "sweep", "num_shards"};
     const char *likely = NULL;
-    int distance = INT_MAX;
-    for (int i = 0; i < SS_COUNT(others); i++)
-        if (ss_is_nearer(&distance, path, others[i]))
-            likely = others[i];
-    for (int key = 0; key < SS_KEY_COUNT; key++) {
-        const char *known = ss_keys[key].path;
-        if (ss_is_nearer(&distance, path, known) ||
-            (distance > 2 && ss_is_nearer(&distance, last_part(path), last_part(known))))
-            likely = known;
+    int least = INT_MAX;
+    for (int i = 0; i < SS_KEY_COUNT + SS_COUNT(others); i++) {
+        const char *known = i < SS_KEY_COUNT ? ss_keys[i].path : others[i - SS_KEY_COUNT];
+        int distance = INT_MAX, whole_distance = INT_MAX;
+        if (!ss_is_nearer(&distance, last_part(path), last_part(known)))
+            continue;
+        int score = 3 * distance + (have_one_section(path, known)                ? 0
+                                    : ss_is_nearer(&whole_distance, path, known) ? 1
+                                                                                 : 2);
+        likely = score < least ? known : likely;
+        least = score < least ? score : least;
     }
     return likely;
 }
 
 int ss_refuse_unknown_key(const char *path, ss_error *err)
 {
-    if (ss_equal(path, "ep") || ss_equal(path, "model.experts"))
-        return ss_invalid(err, "%s: a mixture of experts cannot be simulated yet", path);
-    const char *likely = likely_key(path);
+    const char *advice = ss_advice_on_key(path), *likely = likely_key(path);
+    if (advice != NULL)
+        return ss_invalid(err, "unknown key \"%.120s\": %s", path, advice);
     if (likely != NULL)
         return ss_invalid(err, "unknown key \"%.120s\"; did you mean \"%s\"?", path, likely);
     return ss_invalid(err, "unknown key \"%.120s\"; `simshard list keys` shows them all", path);

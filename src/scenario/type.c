@@ -1,11 +1,11 @@
 #include "scenario/type.h"
 
 #include "base/text.h"
+#include "scenario/spellings.h"
 
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static const char *const unit_examples[] = {
     [SS_BYTES] = "a size such as \"1GiB\" or 1073741824",
@@ -75,16 +75,26 @@ static const char *path_of(ss_pool *pool, const place *at)
                             : ss_format(pool, "%s.%d", outer, at->index);
 }
 
+static const char *hint_for(ss_pool *pool, const char *const *words, const char *typed)
+{
+    const char *advice = ss_advice_on_word(words, typed), *hint = "";
+    if (advice != NULL)
+        return ss_format(pool, " (%s)", advice);
+    int distance = INT_MAX;
+    for (; *words != NULL; words++)
+        if (ss_is_nearer(&distance, typed, *words))
+            hint = ss_format(pool, " (did you mean \"%s\"?)", *words);
+    return hint;
+}
+
 static int refuse(const checker *c, const ss_type *type, const cJSON *value, const place *at,
                   const char *fault)
 {
     ss_buffer expected = ss_buffer_new(c->pool);
     ss_type_describe(&expected, type);
-    int distance = INT_MAX;
-    const char *hint = "";
-    for (int i = 0; cJSON_IsString(value) && type->words != NULL && type->words[i] != NULL; i++)
-        if (ss_is_nearer(&distance, value->valuestring, type->words[i]))
-            hint = ss_format(c->pool, " (did you mean \"%s\"?)", type->words[i]);
+    const char *hint = cJSON_IsString(value) && type->words != NULL
+                           ? hint_for(c->pool, type->words, value->valuestring)
+                           : "";
     bool overflows = cJSON_IsNumber(value) && isinf(value->valuedouble); /* prints as null */
     return ss_invalid(c->err, "%s: %.80s %s%s; expected %s", path_of(c->pool, at),
                       overflows ? "the number" : ss_json_print(c->pool, value), fault, hint,
@@ -114,18 +124,6 @@ static int check_number(const checker *c, const ss_type *type, cJSON *value, dou
     return SS_OK;
 }
 
-static const char *word_for(const ss_type *type, const char *text)
-{
-    int index = type->words == NULL ? -1 : ss_find_word(type->words, text);
-    if (index >= 0)
-        return type->words[index];
-    text += ss_starts_with(text, "torch.") ? strlen("torch.") : 0;
-    for (const char *const *alias = type->aliases; alias != NULL && *alias != NULL; alias += 2)
-        if (strcasecmp(alias[0], text) == 0)
-            return alias[1];
-    return NULL;
-}
-
 /* 1 or 0, or -1 if the value is no truth value. */
 static int truth_of(const cJSON *value)
 {
@@ -152,7 +150,8 @@ static int check_scalar(const checker *c, const ss_type *type, cJSON *value, con
 {
     const char *text = cJSON_GetStringValue(value);
     double number = value->valuedouble;
-    const char *word = text == NULL ? NULL : word_for(type, text);
+    const char *word =
+        text == NULL || type->words == NULL ? NULL : ss_word_meant(type->words, text);
     if (word != NULL) {
         set_text(value, word);
     } else if ((type->whole || type->real) &&
@@ -216,8 +215,29 @@ static int check_object(const checker *c, const ss_type *type, cJSON *object, co
     return SS_OK;
 }
 
+/* Turns Python's "(2, 4)" and "torch.Size([2, 4])" into a list, in place. */
+static void read_tuple(ss_pool *pool, cJSON *value)
+{
+    const char *text = value->valuestring;
+    bool is_size = ss_starts_with(text, "torch.Size(");
+    text += is_size ? strlen("torch.Size") : 0;
+    if (text[0] != '(' || !ss_ends_with(text, ")"))
+        return;
+    cJSON *list;
+    ss_error unused;
+    const char *json =
+        ss_format(pool, is_size ? "%.*s" : "[%.*s]", (int)strlen(text) - 2, text + 1);
+    if (ss_json_parse(&list, pool, json, &unused) != SS_OK || !cJSON_IsArray(list))
+        return;
+    value->type = cJSON_Array;
+    value->child = list->child;
+    list->child = NULL;
+}
+
 static int check(const checker *c, const ss_type *type, cJSON *value, const place *at)
 {
+    if (cJSON_IsString(value) && type->items != NULL && !type->text)
+        read_tuple(c->pool, value);
     if (cJSON_IsArray(value) && type->items != NULL)
         return check_list(c, type, value, at);
     if (cJSON_IsObject(value) && type->fields != NULL)

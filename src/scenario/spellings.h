@@ -1,0 +1,14 @@
+/* The words that people bring from other programs, and what each stands for here. */
+#ifndef SS_SCENARIO_SPELLINGS_H
+#define SS_SCENARIO_SPELLINGS_H
+
+/* The one of `words` (which end with NULL) that `typed` means, or NULL. */
+const char *ss_word_meant(const char *const *words, const char *typed);
+
+/* For a real thing that is none of `words`: how to ask for it, or that it is not built. Or NULL. */
+const char *ss_advice_on_word(const char *const *words, const char *typed);
+
+/* The same for a key's path. */
+const char *ss_advice_on_key(const char *path);
+
+#endif
