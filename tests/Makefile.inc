@@ -4,7 +4,7 @@ AM_TESTS_ENVIRONMENT = SIMSHARD_BUILD_DIR='$(abs_builddir)' SIMSHARD_SOURCE_DIR=
 	export SIMSHARD_BUILD_DIR SIMSHARD_SOURCE_DIR;
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS) $(cli_tests) $(slow_tests)
-EXTRA_DIST += tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
+EXTRA_DIST += tests/fixtures tests/install.sh tests/cli/lib.sh $(cli_tests) $(slow_tests)
 
 # These take long, so CI runs them once and not again under sanitizers or distcheck.
 slow_tests =
@@ -18,6 +18,8 @@ slow_tests += tests/cli/slurm.sh
 cli_tests =
 cli_tests += tests/cli/refusals.sh
 cli_tests += tests/cli/sweeps.sh
+cli_tests += tests/cli/fingerprints.sh
+cli_tests += tests/cli/unheeded.sh
 cli_tests += tests/cli/calibrate.sh
 cli_tests += tests/cli/published.sh
 cli_tests += tests/cli/completion.sh

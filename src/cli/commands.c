@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
+#include "cli/output.h"
+#include "platform/xml_scan.h"
 #include "sweep/workers.h"
 
 #include <inttypes.h>
@@ -17,6 +19,31 @@ void ss_say(const char *format, ...)
     va_end(args);
 }
 
+void ss_warn(const ss_texts *warnings)
+{
+    for (int64_t i = 0; i < warnings->count; i++) {
+        ss_error printable;
+        ss_error_set(&printable, "%s", warnings->items[i]);
+        ss_say("warning: %s", printable.message);
+    }
+}
+
+static ss_texts files_read(const ss_study *study, const char *points)
+{
+    ss_texts paths = {0};
+    if (points != NULL)
+        SS_PUSH(study->pool, paths, points);
+    for (int64_t i = 0; i < ss_catalog_count(study->base.catalog); i++) {
+        const ss_source *source = ss_catalog_source(study->base.catalog, i);
+        if (source->path != NULL)
+            SS_PUSH(study->pool, paths, source->path);
+        ss_texts named = ss_xml_named_files(study->pool, source);
+        for (int64_t n = 0; n < named.count; n++)
+            SS_PUSH(study->pool, paths, named.items[n]);
+    }
+    return paths;
+}
+
 int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err)
 {
     ss_study_input input = {.scenario = args->operands.count > 0 ? args->operands.items[0] : NULL,
@@ -30,8 +57,9 @@ int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err)
         ss_equal(input.points, "-"))
         return ss_invalid(err, "the scenario and --points cannot both be standard input");
     SS_TRY(ss_study_load(out, args->pool, &input, err));
-    for (int64_t i = 0; i < out->warnings.count; i++)
-        ss_say("warning: %s", out->warnings.items[i]);
+    ss_texts inputs = files_read(out, input.points);
+    SS_TRY(ss_check_outputs(args, &inputs, err));
+    ss_warn(&out->warnings);
     return SS_OK;
 }
 
@@ -83,5 +111,8 @@ int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *nam
                                   (ss_origin){SS_LAYER_OPTION, ""}, err),
                   err, "--set");
     }
-    return ss_scenario_resolve_platform(out, err);
+    SS_TRY(ss_scenario_resolve_platform(out, err));
+    for (int64_t i = 0; i < ss_catalog_count(out->catalog); i++)
+        ss_warn(&ss_catalog_source(out->catalog, i)->warnings);
+    return SS_OK;
 }

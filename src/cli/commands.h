@@ -8,7 +8,8 @@
 ss_command ss_command_simulate, ss_command_plan, ss_command_search, ss_command_imbalance,
     ss_command_platform, ss_command_calibrate, ss_command_list, ss_command_merge;
 
-/* The study that the operand and --set, --sweep and --points describe. Prints its warnings. */
+/* The study that the operand and --set, --sweep and --points describe. Prints its warnings,
+ * and refuses outputs that would replace a file that it reads. */
 int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err);
 
 /* The one point that a command is about: --point, which a sweep needs. */
@@ -26,5 +27,6 @@ int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *nam
 
 /* A line on standard error. */
 void ss_say(const char *format, ...) SS_PRINTF(1, 2);
+void ss_warn(const ss_texts *warnings);
 
 #endif

@@ -23,8 +23,9 @@ static int write_merged(ss_merge *merge, const ss_arguments *args, ss_error *err
 int ss_command_merge(const ss_arguments *args, ss_error *err)
 {
     ss_merge *merge;
-    SS_TRY(ss_check_outputs(args, err));
+    SS_TRY(ss_check_outputs(args, &args->operands, err));
     SS_TRY(ss_merge_open(&merge, args->pool, &args->operands, err));
+    ss_warn(ss_merge_warnings(merge));
     SS_TRY(write_merged(merge, args, err));
     if (ss_merge_failed_rows(merge) > 0)
         return ss_failed(err, "%" PRId64 " of the points failed; --resume runs a slice's again",

@@ -75,6 +75,11 @@ static const char *place_of(ss_pool *pool, const char *path)
                : ss_format(pool, "%s/%s", real, path + strlen(folder));
 }
 
+static bool is_same_plain_file(const struct stat *a, const struct stat *b)
+{
+    return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 static bool is_same_file(ss_pool *pool, const char *a, const char *b)
 {
     struct stat x, y;
@@ -82,7 +87,7 @@ static bool is_same_file(ss_pool *pool, const char *a, const char *b)
         return false;
     if (stat(a, &x) != 0 || stat(b, &y) != 0)
         return ss_equal(place_of(pool, a), place_of(pool, b));
-    return S_ISREG(x.st_mode) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+    return is_same_plain_file(&x, &y);
 }
 
 static int check_writable(ss_pool *pool, const char *path, ss_error *err)
@@ -96,7 +101,20 @@ static int check_writable(ss_pool *pool, const char *path, ss_error *err)
     return SS_OK;
 }
 
-static int check_output(const ss_arguments *args, int index, ss_error *err)
+static bool is_input(ss_pool *pool, const char *path, const ss_texts *inputs)
+{
+    struct stat output, piped;
+    if (stat(path, &output) != 0)
+        return false;
+    for (int64_t i = 0; i < inputs->count; i++)
+        if (ss_equal(inputs->items[i], "-")
+                ? fstat(STDIN_FILENO, &piped) == 0 && is_same_plain_file(&output, &piped)
+                : is_same_file(pool, path, inputs->items[i]))
+            return true;
+    return false;
+}
+
+static int check_output(const ss_arguments *args, int index, const ss_texts *inputs, ss_error *err)
 {
     const char *path = ss_option_text(args, file_options[index]);
     for (int other = 0; other < index; other++)
@@ -107,20 +125,17 @@ static int check_output(const ss_arguments *args, int index, ss_error *err)
         return ss_has_option(args, SS_OPTION_JSON)
                    ? ss_invalid(err, "standard output is taken by --json")
                    : SS_OK;
-    struct stat facts;
-    bool is_input = is_same_file(args->pool, path, ss_option_text(args, SS_OPTION_POINTS));
-    for (int64_t i = 0; i < args->operands.count; i++)
-        is_input |= is_same_file(args->pool, path, args->operands.items[i]);
-    if (is_input && stat(path, &facts) == 0)
+    if (is_input(args->pool, path, inputs))
         return ss_invalid(err, "%s is an input, and would be lost; choose another name", path);
     return check_writable(args->pool, path, err);
 }
 
-int ss_check_outputs(const ss_arguments *args, ss_error *err)
+int ss_check_outputs(const ss_arguments *args, const ss_texts *inputs, ss_error *err)
 {
     for (int i = 0; i < SS_COUNT(file_options); i++)
         if (ss_has_option(args, file_options[i]))
-            SS_TRY_IN(check_output(args, i, err), err, "%s", ss_option_name(file_options[i]));
+            SS_TRY_IN(check_output(args, i, inputs, err), err, "%s",
+                      ss_option_name(file_options[i]));
     return SS_OK;
 }
 

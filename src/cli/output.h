@@ -21,7 +21,7 @@ int ss_write_file(const char *path, ss_buffer *text, ss_error *err);
 int ss_print(ss_buffer *text, ss_error *err);
 
 /* Refuses outputs that cannot be made, that share a place, or that would replace an input. */
-int ss_check_outputs(const ss_arguments *args, ss_error *err);
+int ss_check_outputs(const ss_arguments *args, const ss_texts *inputs, ss_error *err);
 
 /* Whether --json or an output file takes the table's place. */
 bool ss_replaces_table(const ss_arguments *args);

@@ -12,6 +12,7 @@ ss_results ss_results_new(const ss_arguments *args, const ss_header *header)
 {
     return (ss_results){.args = args,
                         .header = header,
+                        .idle_keys.pool = args->pool,
                         .text = ss_buffer_new(args->pool),
                         .explanation = ss_buffer_new(args->pool),
                         .point_section = ss_buffer_new(args->pool),
@@ -25,7 +26,8 @@ static int write_row(ss_results *r, const ss_row *row, const char *ranks, ss_err
     if (r->shortlist->seen >= r->kept.rows) {
         ss_append(&r->text, ranks);
         SS_TRY(ss_output_write(&r->ranks, &r->text, err));
-        ss_csv_append_row(&r->text, row->cells, row->header->names.count);
+        ss_csv_append_row(&r->text, row->cells,
+                          r->kept.rows > 0 ? r->kept.columns : row->header->names.count);
         SS_TRY(ss_output_write(&r->csv, &r->text, err));
     }
     if (r->json.path != NULL) {
@@ -63,7 +65,7 @@ int ss_results_open(ss_results *r, ss_error *err)
         ss_output_open(&r->ranks, ss_option_text(args, SS_OPTION_RANKS), r->kept.ranks_bytes, err));
     SS_TRY(ss_output_open(&r->json, ss_has_option(args, SS_OPTION_JSON) ? "-" : NULL, 0, err));
     if (r->kept.rows == 0) {
-        ss_append_ranks_header(&r->text);
+        ss_csv_append_row(&r->text, ss_rank_columns, SS_RANK_COLUMN_COUNT);
         SS_TRY(ss_output_write(&r->ranks, &r->text, err));
         ss_csv_append_row(&r->text, r->header->names.items, r->header->names.count);
         SS_TRY(ss_output_write(&r->csv, &r->text, err));
@@ -95,14 +97,26 @@ static int take_row(void *context, const ss_row *row, const char *const *attachm
         return keep_waiting(r, row, err);
     if (!r->is_open)
         SS_TRY(ss_results_open(r, err));
+    ss_idle_keys_add(&r->idle_keys, attachments[SS_IDLE_KEYS_ATTACHMENT]);
     ss_append(&r->explanation, attachments[SS_EXPLANATION_ATTACHMENT]);
     return write_row(r, row, attachments[SS_RANKS_ATTACHMENT], err);
 }
 
+static void attach_idle_keys(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,
+                             int64_t point)
+{
+    (void)sweep, (void)point;
+    ss_append_key_uses(out, outcome->plan->scenario);
+}
+
 int ss_results_sweep(ss_sweep *out, ss_results *r, ss_error *err)
 {
-    *out = (ss_sweep){
-        .header = r->header, .options = SS_PLAIN_RUN, .sink = take_row, .sink_context = r};
+    *out = (ss_sweep){.header = r->header,
+                      .options = SS_PLAIN_RUN,
+                      .rank_columns = SS_RANK_COLUMN_COUNT,
+                      .attach[SS_IDLE_KEYS_ATTACHMENT] = attach_idle_keys,
+                      .sink = take_row,
+                      .sink_context = r};
     out->options.sim.keeps_everything = ss_has_option(r->args, SS_OPTION_NO_FOLD);
     return ss_chosen_workers(&out->workers, r->args, err);
 }
@@ -149,6 +163,9 @@ int ss_results_finish(ss_results *r, ss_error *err)
         ss_append(&r->text, r->explanation.bytes);
         SS_TRY(ss_print(&r->text, err));
     }
+    ss_texts warnings = ss_idle_key_warnings(&r->idle_keys);
+    if (r->kept.rows == 0) /* which keys acted on kept rows is not known */
+        ss_warn(&warnings);
     ss_append_comparison(&r->text, &r->comparison);
     fputs(r->text.bytes, stderr);
     ss_buffer_clear(&r->text);

@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "report/comparison.h"
 #include "report/html.h"
+#include "scenario/idle_keys.h"
 #include "sweep/resume.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ typedef struct {
     ss_buffer text, explanation;
     ss_shortlist *shortlist;
     ss_comparison comparison;
+    ss_idle_keys idle_keys;
     ss_row_sample sample;    /* for the report; the caller knows how many rows to expect */
     ss_buffer point_section; /* of the report */
     int64_t failed_rows;

@@ -15,9 +15,9 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
     int64_t top = DEFAULT_TOP;
     SS_TRY(ss_option_int(&top, args, SS_OPTION_TOP, 1, 100000, err));
     SS_TRY(ss_load_study(&study, args, err));
-    SS_TRY(ss_check_outputs(args, err));
     SS_TRY(ss_search_keys(&keys, args->pool, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &keys, err));
+    header.fingerprint = "";
     ss_results results = ss_results_new(args, &header);
     ss_sweep sweep;
     SS_TRY(ss_results_sweep(&sweep, &results, err));

@@ -25,14 +25,21 @@ static bool has_csv_file(const ss_arguments *args)
            !ss_equal(ss_option_text(args, SS_OPTION_CSV), "-");
 }
 
-static int find_kept_rows(ss_results *results, const ss_sweep *sweep, ss_error *err)
+static int find_kept_rows(ss_results *results, ss_sweep *sweep, ss_error *err)
 {
     const char *csv = ss_option_text(results->args, SS_OPTION_CSV);
     const char *ranks = ss_option_text(results->args, SS_OPTION_RANKS);
     if (!has_csv_file(results->args) || (ranks != NULL && ss_equal(ranks, "-")))
         return ss_invalid(
             err, "--resume needs --csv with a file, and cannot go on with standard output");
-    return ss_resume_scan(&results->kept, sweep, csv, ranks, err);
+    SS_TRY(ss_resume_scan(&results->kept, sweep, csv, ranks, err));
+    if (results->kept.rows > 0)
+        sweep->rank_columns = results->kept.rank_columns;
+    if (results->kept.is_of_another_version)
+        ss_say("warning: another version of simshard wrote %s, so only its keys and some of its "
+               "rows were checked; it keeps its own columns",
+               csv);
+    return SS_OK;
 }
 
 static int run_sweep(ss_results *results, const ss_sweep *sweep, ss_error *err)
@@ -52,15 +59,22 @@ static int run_sweep(ss_results *results, const ss_sweep *sweep, ss_error *err)
     return status;
 }
 
+static void attach_explanation(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,
+                               int64_t point)
+{
+    (void)sweep, (void)point;
+    ss_append_explanation(out, outcome);
+}
+
 int ss_command_simulate(const ss_arguments *args, ss_error *err)
 {
     ss_study study;
     ss_header header;
     ss_closeup closeup;
     SS_TRY(ss_load_study(&study, args, err));
-    SS_TRY(ss_check_outputs(args, err));
     SS_TRY(ss_closeup_choose(&closeup, args, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, err));
+    ss_warn(&header.warnings);
     ss_results results = ss_results_new(args, &header);
     ss_sweep sweep;
     SS_TRY(ss_results_sweep(&sweep, &results, err));
@@ -68,7 +82,7 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
     if (ss_has_option(args, SS_OPTION_RANKS))
         sweep.attach[SS_RANKS_ATTACHMENT] = ss_append_ranks;
     if (study.count == 1 && !ss_replaces_table(args))
-        sweep.attach[SS_EXPLANATION_ATTACHMENT] = ss_append_explanation;
+        sweep.attach[SS_EXPLANATION_ATTACHMENT] = attach_explanation;
     results.sample = ss_row_sample_new(args->pool, ss_sweep_length(&sweep));
     if (ss_has_option(args, SS_OPTION_RESUME))
         SS_TRY(find_kept_rows(&results, &sweep, err));

@@ -11,6 +11,7 @@ libsimshard_a_SOURCES += \
 	src/plan/distributor.c \
 	src/plan/distributor.h \
 	src/plan/embeddings.c \
+	src/plan/key_needs.c \
 	src/plan/optimizer.c \
 	src/plan/optimizer.h \
 	src/plan/passes.c \

@@ -99,5 +99,7 @@ int ss_plan_build(ss_plan *plan, ss_error *err)
     plan->variant_count = 1;
     if (plan->scenario->workload != SS_COLLECTIVE)
         SS_TRY(ss_device_check(&plan->device, plan->scenario, err));
-    return planners[plan->scenario->workload](plan, err);
+    SS_TRY(planners[plan->scenario->workload](plan, err));
+    ss_plan_review_keys(plan);
+    return SS_OK;
 }

@@ -73,6 +73,9 @@ typedef int ss_workload_planner(ss_plan *plan, ss_error *err);
 ss_workload_planner ss_plan_collective, ss_plan_resharding, ss_plan_transformer, ss_plan_tensors,
     ss_plan_convnet, ss_plan_embeddings;
 
+/* Tells the scenario which of its keys the finished plan did not use. */
+void ss_plan_review_keys(const ss_plan *plan);
+
 /* Settles the layout, and the mesh with its usual names. */
 int ss_plan_set_layout(ss_plan *plan, int64_t shards, ss_error *err);
 

@@ -102,7 +102,8 @@ static int check_rank(const ss_cluster *cluster, int64_t rank, ss_error *err)
     return SS_OK;
 }
 
-static int slow_link(ss_cluster *cluster, const cJSON *ends, double factor, ss_error *err)
+static int slow_link(ss_slow_links *out, ss_cluster *cluster, const cJSON *ends, double factor,
+                     ss_error *err)
 {
     ss_integers ranks = ss_json_integers(cluster->pool, ends);
     if (ranks.items[0] == ranks.items[1])
@@ -115,12 +116,14 @@ static int slow_link(ss_cluster *cluster, const cJSON *ends, double factor, ss_e
         if (index == cluster->slow_paths.count)
             SS_PUSH(cluster->pool, cluster->slow_paths, (ss_slow_path){from, to, 1, -1});
         cluster->slow_paths.items[index].factor *= factor;
+        out->sources[out->count++] = -1 - index;
     }
     return SS_OK;
 }
 
 /* A NIC is the first link on the way out of its node, and the last on the way in. */
-static int slow_nic(ss_cluster *cluster, int64_t nic, double factor, ss_error *err)
+static int slow_nic(ss_slow_links *out, ss_cluster *cluster, int64_t nic, double factor,
+                    ss_error *err)
 {
     const ss_machine *machine = &cluster->machine;
     int64_t size = machine->gpus_per_node, bundles = ss_machine_bundles(machine);
@@ -135,6 +138,7 @@ static int slow_nic(ss_cluster *cluster, int64_t nic, double factor, ss_error *e
         ss_integers route = {0};
         SS_TRY(cluster->network->route(cluster->network, &route, ends[way], ends[1 - way], err));
         int64_t source = route.items[way == 0 ? 0 : route.count - 1];
+        out->sources[out->count++] = source;
         ss_reals *factors = &cluster->slow_nic_factors;
         int64_t index = ss_map_intern(cluster->pool, &cluster->slow_nics, ss_hash_int(0, source),
                                       factors->count);
@@ -145,7 +149,7 @@ static int slow_nic(ss_cluster *cluster, int64_t nic, double factor, ss_error *e
     return SS_OK;
 }
 
-static int slow_part(ss_cluster *cluster, const cJSON *part, ss_error *err)
+static int slow_part(ss_slow_links *out, ss_cluster *cluster, const cJSON *part, ss_error *err)
 {
     int64_t gpu = ss_json_int(part, "gpu", -1), nic = ss_json_int(part, "nic", -1);
     const cJSON *link = ss_json_get(part, "link");
@@ -153,12 +157,51 @@ static int slow_part(ss_cluster *cluster, const cJSON *part, ss_error *err)
     if ((gpu >= 0) + (nic >= 0) + (link != NULL) != 1)
         return ss_invalid(err, "expected exactly one of gpu, nic and link");
     if (link != NULL)
-        return slow_link(cluster, link, factor, err);
+        return slow_link(out, cluster, link, factor, err);
     if (nic >= 0)
-        return slow_nic(cluster, nic, factor, err);
+        return slow_nic(out, cluster, nic, factor, err);
     SS_TRY(check_rank(cluster, gpu, err));
     scale_speed(cluster, gpu, factor);
     return SS_OK;
+}
+
+/* Whether a link of this `slow` entry, a path's or a NIC's, is among those that are busy. */
+static bool is_crossed(const ss_cluster *cluster, const ss_slow_links *part, const ss_reals *busy_s)
+{
+    for (int way = 0; way < part->count; way++) {
+        int64_t source = part->sources[way];
+        int64_t link = source < 0 ? cluster->slow_paths.items[-1 - source].link
+                       : source < cluster->link_plus_one.count
+                           ? cluster->link_plus_one.items[source] - 1
+                           : -1;
+        if (link >= 0 && link < busy_s->count && busy_s->items[link] > 0)
+            return true;
+    }
+    return false;
+}
+
+void ss_note_idle_slow_parts(const ss_cluster *cluster, const ss_scenario *scenario,
+                             const ss_reals *link_busy_s, bool computes)
+{
+    int64_t index = 0, idle = 0, first = 0;
+    const char *why = NULL;
+    SS_JSON_EACH (part, ss_value(scenario, SS_KEY_SLOW)) {
+        bool is_gpu = ss_json_get(part, "gpu") != NULL;
+        if (!(is_gpu ? computes : is_crossed(cluster, &cluster->slow_links[index], link_busy_s)) &&
+            idle++ == 0) {
+            first = index;
+            why = is_gpu                             ? "no GPU computes"
+                  : ss_json_get(part, "nic") != NULL ? "no traffic crosses that NIC"
+                                                     : "those two ranks send each other nothing";
+        }
+        index++;
+    }
+    if (idle > 0)
+        ss_note(scenario,
+                ss_format(scenario->pool, "slow.%" PRId64 " has no effect: %s%s", first, why,
+                          idle > 1
+                              ? ss_format(scenario->pool, " (nor have %" PRId64 " more)", idle - 1)
+                              : ""));
 }
 
 static int place_ranks(ss_cluster *cluster, ss_scenario *scenario, const ss_hosts *hosts,
@@ -208,8 +251,10 @@ int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, const ss_hosts *host
             scale_speed(out, rank, hosts->speeds[ss_cluster_gpu(out, rank)]);
     }
     int index = 0;
+    out->slow_links =
+        SS_NEW(out->pool, ss_slow_links, cJSON_GetArraySize(ss_value(scenario, SS_KEY_SLOW)));
     SS_JSON_EACH (part, ss_value(scenario, SS_KEY_SLOW)) {
-        SS_TRY_IN(slow_part(out, part, err), err, "slow.%d", index);
+        SS_TRY_IN(slow_part(&out->slow_links[index], out, part, err), err, "slow.%d", index);
         index++;
     }
     return SS_OK;

@@ -28,6 +28,12 @@ typedef struct {
     int64_t link; /* -1 until it is used */
 } ss_slow_path;
 
+/* The links that one entry of `slow` acts on, as ss_link's `source` gives them. */
+typedef struct {
+    int64_t sources[2];
+    int count;
+} ss_slow_links;
+
 typedef struct {
     ss_pool *pool;
     ss_machine machine;
@@ -43,6 +49,7 @@ typedef struct {
     ss_map slow_nics, slow_path_index;
     ss_reals slow_nic_factors;
     SS_VECTOR(ss_slow_path) slow_paths;
+    ss_slow_links *slow_links; /* one per entry of `slow` */
     ss_integers route;
 } ss_cluster;
 
@@ -67,5 +74,9 @@ int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *er
 /* The number of the link with this id in the network. */
 int64_t ss_cluster_link(ss_cluster *cluster, int64_t source, ss_link_kind kind);
 const char *ss_cluster_link_name(const ss_cluster *cluster, int64_t link);
+
+/* Says so in the result if an entry of `slow` slowed nothing down. */
+void ss_note_idle_slow_parts(const ss_cluster *cluster, const ss_scenario *scenario,
+                             const ss_reals *link_busy_s, bool computes);
 
 #endif

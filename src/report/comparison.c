@@ -25,7 +25,7 @@ void ss_comparison_add(ss_comparison *comparison, const ss_row *row)
         double number;
         if (compares_text(heading) && cell[0] != '\0')
             SS_PUSH(comparison->pool, comparison->errors[place],
-                    !ss_equal(cell, ss_row_text(row, (ss_column)heading->column)));
+                    !ss_is_spelling_of(cell, ss_row_text(row, (ss_column)heading->column)));
         else if (heading->source == SS_FROM_COMPARING && ss_parse_number(&number, cell))
             SS_PUSH(comparison->pool, comparison->errors[place], number);
         else if (heading->source == SS_FROM_COMPARING)

@@ -158,9 +158,8 @@ static const char *describe_imbalance(const ss_outcome *outcome)
     return text.bytes;
 }
 
-void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome, int64_t point)
+void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome)
 {
-    (void)point;
     ss_buffer text = ss_buffer_new(out->pool);
     if (outcome->values[SS_COLUMN_TIME] > 0)
         append_critical_path(&text, outcome);

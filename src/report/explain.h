@@ -4,7 +4,7 @@
 
 #include "sweep/sweep.h"
 
-ss_attach ss_append_explanation;
+void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome);
 
 /* Simulates the point again with compute, the links inside nodes and the network each doubled. */
 int ss_append_gains(ss_buffer *out, const ss_row *row, int workers, ss_error *err);

@@ -84,9 +84,19 @@ static void append_scripts(ss_buffer *out)
             ss_appendf(out, "<script>\n%s\n</script>\n", ss_shipped_text(paths[i]));
 }
 
+/* One that the points vary describes a point, not the page. */
+static const char *description_of(ss_pool *pool, const ss_study *study)
+{
+    ss_scenario first = study->base;
+    ss_error unused; /* loading the study has done the same */
+    if (!ss_contains(&study->varied, ss_keys[SS_KEY_DESCRIPTION].path))
+        ss_study_point_keys(&first, pool, study, 0, &unused);
+    return ss_text(&first, SS_KEY_DESCRIPTION);
+}
+
 void ss_append_html(ss_buffer *out, const ss_report *report)
 {
-    const char *title = ss_text(&report->header->study->base, SS_KEY_DESCRIPTION);
+    const char *title = description_of(out->pool, report->header->study);
     title = title != NULL && title[0] != '\0' ? title : "simshard report";
     append_head(out, title);
     ss_append(out, "<body>\n<header>\n");

@@ -12,10 +12,10 @@
 
 enum { USUAL_TRACKS = 8, MOST_EVENTS = 60000, RANKS_ONE_BY_ONE = 128, MOST_RANK_ROWS = 512 };
 
-static void append_explanation(ss_buffer *out, const ss_outcome *outcome, int64_t point)
+static void append_explanation(ss_buffer *out, const ss_outcome *outcome)
 {
     ss_buffer text = ss_buffer_new(out->pool);
-    ss_append_explanation(&text, outcome, point);
+    ss_append_explanation(&text, outcome);
     ss_append(out, "<h3>Why</h3>\n<pre>");
     for (char *rest = text.bytes, *line; (line = ss_next_line(&rest)) != NULL;) {
         ss_append_markup(out, line);
@@ -187,7 +187,7 @@ int ss_append_html_point(ss_buffer *out, const ss_outcome *outcome, int64_t poin
     else
         SS_TRY(append_timeline(out, outcome, err));
     ss_append(out, "<div class=\"charts\" id=\"point-charts\"></div>\n");
-    append_explanation(out, outcome, point);
+    append_explanation(out, outcome);
     append_ranks(out, outcome);
     ss_append(out, "</section>\n");
     return SS_OK;

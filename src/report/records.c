@@ -35,15 +35,8 @@ void ss_append_row_json(ss_buffer *out, const ss_row *row)
     ss_append(out, "}");
 }
 
-void ss_append_ranks_header(ss_buffer *out)
-{
-    static const char *const names[] = {"point",       "rank",           "node",
-                                        "compute_s",   "exposed_comm_s", "idle_s",
-                                        "optimizer_s", "peak_hbm_bytes", "peak_ddr_bytes"};
-    ss_csv_append_row(out, names, SS_COUNT(names));
-}
-
-void ss_append_ranks(ss_buffer *out, const ss_outcome *outcome, int64_t point)
+void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,
+                     int64_t point)
 {
     const ss_rank_figures *ranks = &outcome->ranks;
     bool has_memory = !isnan(outcome->values[SS_COLUMN_PEAK_HBM]);
@@ -58,11 +51,12 @@ void ss_append_ranks(ss_buffer *out, const ss_outcome *outcome, int64_t point)
                            has_memory ? ranks->hbm_bytes[rank] : NAN,
                            has_memory ? ranks->ddr_bytes[rank] : NAN};
         ss_short_text texts[SS_COUNT(values)];
-        const char *cells[SS_COUNT(values)];
+        const char *cells[SS_RANK_COLUMN_COUNT] = {[SS_RANK_FINGERPRINT] =
+                                                       sweep->header->fingerprint};
         for (int i = 0; i < SS_COUNT(values); i++) {
             texts[i] = ss_exact(values[i]);
             cells[i] = isnan(values[i]) ? "" : texts[i].text;
         }
-        ss_csv_append_row(out, cells, SS_COUNT(cells));
+        ss_csv_append_row(out, cells, sweep->rank_columns);
     }
 }

@@ -7,7 +7,6 @@
 /* Appends the row as one JSON object. */
 void ss_append_row_json(ss_buffer *out, const ss_row *row);
 
-void ss_append_ranks_header(ss_buffer *out);
 ss_attach ss_append_ranks;
 
 #endif

@@ -111,8 +111,12 @@ static int layer_of(const ss_scenario *scenario, ss_key key)
 
 static void drop_if_below(ss_scenario *scenario, ss_key key, ss_key other)
 {
-    if (layer_of(scenario, key) < layer_of(scenario, other))
-        scenario->slots[key] = (ss_slot){0};
+    int layer = layer_of(scenario, key);
+    if (layer >= layer_of(scenario, other))
+        return;
+    if (layer >= SS_LAYER_FILE)
+        SS_PUSH(scenario->pool, scenario->displaced, (ss_displaced){key, other, layer});
+    scenario->slots[key] = (ss_slot){0};
 }
 
 static int fill_from_gpu(ss_scenario *scenario, ss_error *err)

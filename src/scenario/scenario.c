@@ -6,7 +6,10 @@
 
 void ss_scenario_init(ss_scenario *scenario, ss_pool *pool, ss_catalog *catalog)
 {
-    *scenario = (ss_scenario){.pool = pool, .catalog = catalog, .notes = SS_NEW(pool, ss_texts, 1)};
+    *scenario = (ss_scenario){.pool = pool,
+                              .catalog = catalog,
+                              .notes = SS_NEW(pool, ss_texts, 1),
+                              .needs = SS_NEW(pool, const char *, SS_KEY_COUNT)};
 }
 
 void ss_scenario_fork(ss_scenario *out, ss_pool *pool, const ss_scenario *scenario)
@@ -14,7 +17,9 @@ void ss_scenario_fork(ss_scenario *out, ss_pool *pool, const ss_scenario *scenar
     *out = *scenario;
     out->pool = pool;
     out->notes = SS_NEW(pool, ss_texts, 1);
+    out->needs = SS_NEW(pool, const char *, SS_KEY_COUNT);
     memset(&out->edits, 0, sizeof out->edits);
+    memset(&out->displaced, 0, sizeof out->displaced);
     for (int64_t i = 0; i < scenario->edits.count; i++)
         SS_PUSH(pool, out->edits, scenario->edits.items[i]);
 }

@@ -32,12 +32,20 @@ typedef struct {
     int layer;
 } ss_edit;
 
+/* A key that gave way to another in a higher layer, as gpu_memory does when gpu is set. */
+typedef struct {
+    ss_key key, winner;
+    int layer;
+} ss_displaced;
+
 typedef struct {
     ss_pool *pool;
     ss_catalog *catalog;
     ss_slot slots[SS_KEY_COUNT];
     SS_VECTOR(ss_edit) edits;
+    SS_VECTOR(ss_displaced) displaced;
     ss_texts *notes;                  /* warnings for the result's message */
+    const char **needs;               /* by key: what it lacks in order to act, or NULL */
     ss_workload workload;             /* once resolved */
     const ss_source *platform_source; /* the last of the platform's bases, or NULL */
 } ss_scenario;

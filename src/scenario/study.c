@@ -43,6 +43,33 @@ static int set_sweep(ss_study *study, const char *text, ss_error *err)
     return ss_grids_read(&study->grids, study->pool, cJSON_IsNull(sweep) ? NULL : sweep, "", err);
 }
 
+void ss_study_warn(ss_study *study, const char *text)
+{
+    if (!ss_contains(&study->warnings, text))
+        SS_PUSH(study->pool, study->warnings, ss_format(study->pool, "%s", text));
+}
+
+/* Replacing a scenario's axis is what the options are for; replacing each other's is a slip. */
+static void warn_of_lost_sweeps(ss_study *study, const ss_texts *sweeps)
+{
+    ss_texts swept = {0};
+    for (int64_t i = 0; i < sweeps->count; i++) {
+        ss_setting axis;
+        ss_error unused;
+        ss_setting_parse(&axis, study->pool, sweeps->items[i], &unused);
+        if (ss_contains(&swept, axis.path))
+            ss_study_warn(
+                study, ss_format(study->pool, "only the last --sweep of %.80s counts", axis.path));
+        SS_PUSH(study->pool, swept, axis.path);
+    }
+    for (int64_t i = 0; i < study->options.count; i++)
+        if (ss_contains(&swept, study->options.items[i].path))
+            ss_study_warn(study,
+                          ss_format(study->pool,
+                                    "--sweep of %.80s is ignored, since --set fixes that key",
+                                    study->options.items[i].path));
+}
+
 static int read_options(ss_study *study, const ss_study_input *input, ss_error *err)
 {
     ss_pool *pool = study->pool;
@@ -61,6 +88,7 @@ static int read_options(ss_study *study, const ss_study_input *input, ss_error *
         SS_PUSH(pool, study->options, setting);
         ss_grids_remove(&study->grids, setting.path);
     }
+    warn_of_lost_sweeps(study, &input->sweeps);
     return SS_OK;
 }
 
@@ -102,6 +130,9 @@ static int read_points(ss_study *study, const ss_study_input *input, ss_error *e
 {
     if (input->sweeps.count > 0)
         return ss_invalid(err, "--points takes the place of a sweep; leave out --sweep");
+    for (int64_t i = 0; i < input->sets.count; i++)
+        if (ss_starts_with(input->sets.items[i], "sweep="))
+            ss_study_warn(study, "--set sweep is ignored, since --points takes its place");
     char *text = NULL;
     if (input->points_text == NULL)
         SS_TRY(ss_read_text(&text, study->pool, input->points, err));
@@ -130,8 +161,8 @@ static int row_settings(ss_settings *out, ss_pool *pool, const ss_study *study, 
     return SS_OK;
 }
 
-static int point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
-                          ss_error *err)
+int ss_study_point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
+                            ss_error *err)
 {
     if (study->points_label != NULL)
         return row_settings(out, pool, study, index, err);
@@ -162,7 +193,7 @@ int ss_study_point_keys(ss_scenario *out, ss_pool *pool, const ss_study *study, 
 {
     ss_scenario_fork(out, pool, &study->base);
     ss_settings settings = {0};
-    SS_TRY(point_settings(&settings, pool, study, index, err));
+    SS_TRY(ss_study_point_settings(&settings, pool, study, index, err));
     SS_TRY(apply(out, &settings, true, SS_LAYER_POINT, err));
     SS_TRY_IN(apply(out, &study->options, true, SS_LAYER_OPTION, err), err, "--set");
     SS_TRY(apply(out, &settings, false, SS_LAYER_POINT, err));
@@ -177,81 +208,11 @@ int ss_study_point(ss_scenario *out, ss_pool *pool, const ss_study *study, int64
     return ss_scenario_resolve(out, err);
 }
 
-/* Which keys the points give, and which train.dp and optimizers they choose. */
-typedef struct {
-    bool given[SS_KEY_COUNT];
-    unsigned choices;
-} usage;
-
-static int check_point(usage *seen, const ss_study *study, int64_t index, ss_error *err)
-{
-    ss_pool *scratch = ss_pool_new();
-    ss_scenario scenario;
-    int status = ss_study_point(&scenario, scratch, study, index, err);
-    if (status == SS_OK) {
-        seen->choices |= ss_scenario_choices(&scenario);
-        for (ss_key key = 0; key < SS_KEY_COUNT; key++)
-            seen->given[key] |= ss_given(&scenario, key);
-    }
-    ss_pool_free(scratch);
-    return status;
-}
-
-/* Tries each value of each axis once, which costs the sum of their lengths, not the product. */
-static int check_grid(usage *seen, const ss_study *study, int64_t grid_index, ss_error *err)
-{
-    const ss_grid *grid = &study->grids.items[grid_index];
-    int64_t start = study->grid_starts.items[grid_index], stride = ss_grid_size(grid);
-    SS_TRY(check_point(seen, study, start, err));
-    for (int64_t axis = 0; axis < grid->count; axis++) {
-        stride /= grid->items[axis].values.count;
-        for (int64_t value = 1; value < grid->items[axis].values.count; value++)
-            SS_TRY(check_point(seen, study, start + value * stride, err));
-    }
-    return SS_OK;
-}
-
-/* --set wins over a point's keys, so a list that it sets undoes any sweep of the list's items. */
-static void warn_of_undone_axes(ss_study *study)
-{
-    for (int64_t i = 0; i < study->options.count; i++) {
-        const char *whole = study->options.items[i].path;
-        const char *start = ss_format(study->pool, "%s.", whole);
-        for (int64_t axis = 0; !ss_is_section(whole) && axis < study->varied.count; axis++)
-            if (ss_starts_with(study->varied.items[axis], start))
-                SS_PUSH(
-                    study->pool, study->warnings,
-                    ss_format(
-                        study->pool,
-                        "%.80s does not vary, since --set %s wins over it; put %s in the scenario",
-                        study->varied.items[axis], whole, whole));
-    }
-}
-
-static int check_points(ss_study *study, ss_error *err)
-{
-    usage seen = {0};
-    for (int64_t row = 0; study->points_label != NULL && row < study->count; row++)
-        SS_TRY_IN(check_point(&seen, study, row, err), err, "%s: line %" PRId64,
-                  study->points_label, study->points.lines.items[row]);
-    for (int64_t grid = 0; grid < study->grid_starts.count; grid++)
-        SS_TRY(check_grid(&seen, study, grid, err));
-    for (ss_key key = 0; key < SS_KEY_COUNT; key++)
-        if (seen.given[key] && !ss_key_is_used(key, seen.choices))
-            SS_PUSH(study->pool, study->warnings,
-                    ss_format(study->pool,
-                              "%s is ignored: no point's train.dp and optimizer use it",
-                              ss_keys[key].path));
-    return SS_OK;
-}
-
-int ss_study_load(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_error *err)
+int ss_study_read(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_error *err)
 {
     *out = (ss_study){.pool = pool};
     ss_scenario_init(&out->base, pool, ss_catalog_new(pool));
     SS_TRY(read_scenario(out, input->scenario, err));
     SS_TRY(read_options(out, input, err));
-    SS_TRY(input->points != NULL ? read_points(out, input, err) : count_grids(out, err));
-    warn_of_undone_axes(out);
-    return check_points(out, err);
+    return input->points != NULL ? read_points(out, input, err) : count_grids(out, err);
 }

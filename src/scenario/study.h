@@ -27,10 +27,21 @@ typedef struct {
     int64_t count;
     ss_texts varied;   /* the paths that points set */
     ss_texts warnings; /* about the study as a whole */
+    uint64_t hash; /* of all its resolved input, however that was spelled or spread over files */
 } ss_study;
 
 /* Reads and checks all keys and values, without simulating anything. */
 int ss_study_load(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_error *err);
+
+/* The reading alone. */
+int ss_study_read(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_error *err);
+
+/* Adds a warning, once. */
+void ss_study_warn(ss_study *study, const char *text);
+
+/* Appends the keys that one point sets. */
+int ss_study_point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
+                            ss_error *err);
 
 /* The point's keys and the options, not yet resolved, so that the caller may set more. */
 int ss_study_point_keys(ss_scenario *out, ss_pool *pool, const ss_study *study, int64_t index,

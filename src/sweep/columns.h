@@ -23,6 +23,23 @@ typedef struct {
 
 extern const ss_column_info ss_columns[SS_COLUMN_COUNT];
 
+/* The columns of the ranks file. New ones go at the end. */
+typedef enum {
+    SS_RANK_POINT,
+    SS_RANK_RANK,
+    SS_RANK_NODE,
+    SS_RANK_COMPUTE,
+    SS_RANK_EXPOSED_COMM,
+    SS_RANK_IDLE,
+    SS_RANK_OPTIMIZER,
+    SS_RANK_PEAK_HBM,
+    SS_RANK_PEAK_DDR,
+    SS_RANK_FINGERPRINT,
+    SS_RANK_COLUMN_COUNT
+} ss_rank_column;
+
+extern const char *const ss_rank_columns[SS_RANK_COLUMN_COUNT];
+
 /* The column with this name, or -1. */
 int ss_column_find(const char *name);
 

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "scenario/grid.h"
-#include "sweep/columns.h"
+#include "sweep/rows.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -21,15 +21,18 @@ typedef struct {
     const char *label;
     FILE *file;
     int64_t k, n; /* as in --slice K/N, or UNKNOWN */
-    int64_t rows;
+    int64_t rows, columns;
 } slice;
 
 struct ss_merge {
     ss_pool *pool;
     ss_csv_reader *reader;
-    SS_VECTOR(slice) slices; /* in the end, one for each K, in order */
-    ss_buffer header, line;
-    int64_t columns, status_place;
+    SS_VECTOR(slice) slices;                    /* in the end, one for each K, in order */
+    ss_texts names;                             /* of the widest header */
+    int64_t place_of[SS_COLUMN_COUNT];          /* in it; 0 for a column that it lacks */
+    const char *fingerprint, *fingerprinted_by; /* the first one seen, and its file */
+    ss_texts warnings;
+    const char **cells; /* of the row being written */
     int64_t points, failed_rows;
     int64_t next_point; /* to append; -1 is the header */
 };
@@ -88,28 +91,74 @@ static void read_name(slice *s, const char *path)
     }
 }
 
-static int read_header(ss_merge *m, const slice *s, ss_error *err)
+/* An earlier version wrote fewer columns, so one header may be the start of another. */
+static bool has_same_columns(const ss_merge *m, const ss_texts *names)
+{
+    const ss_texts *longer = names->count > m->names.count ? names : &m->names;
+    int64_t shared = ss_min(names->count, m->names.count);
+    for (int64_t place = 0; place < shared; place++)
+        if (!ss_equal(names->items[place], m->names.items[place]))
+            return false;
+    return shared == longer->count ||
+           ss_column_find(longer->items[shared]) >= SS_COLUMN_SWEEP_POINTS;
+}
+
+static int read_header(ss_merge *m, slice *s, ss_error *err)
 {
     const ss_csv_row *row = ss_csv_next_written(m->reader, s->file);
     if (row == NULL && ferror(s->file))
         return ss_invalid(err, "cannot read: %s", strerror(errno));
     if (row == NULL)
         return ss_invalid(err, "has no whole header; finish the slice with --resume");
-    ss_buffer_clear(&m->line);
-    ss_csv_append_row(&m->line, row->cells.items, row->cells.count);
-    if (m->header.length > 0)
-        return ss_equal(m->line.bytes, m->header.bytes)
-                   ? SS_OK
-                   : ss_invalid(err, "belongs to another sweep: its columns are not those of %s",
-                                m->slices.items[0].label);
-    for (int64_t place = 0; place < row->cells.count; place++)
-        if (ss_column_find(row->cells.items[place]) == SS_COLUMN_STATUS)
-            m->status_place = place;
-    if (ss_column_find(row->cells.items[0]) != SS_COLUMN_POINT || m->status_place == 0)
+    if (m->names.count > 0 && !has_same_columns(m, &row->cells))
+        return ss_invalid(err, "belongs to another sweep: its columns are not those of %s",
+                          m->slices.items[0].label);
+    s->columns = row->cells.count;
+    while (m->names.count < s->columns) {
+        const char *name = row->cells.items[m->names.count];
+        if (ss_column_find(name) >= 0)
+            m->place_of[ss_column_find(name)] = m->names.count;
+        SS_PUSH(m->pool, m->names, ss_format(m->pool, "%s", name));
+    }
+    if (ss_column_find(m->names.items[0]) != SS_COLUMN_POINT || m->place_of[SS_COLUMN_STATUS] == 0)
         return ss_invalid(err, "is not a file that --csv wrote: expected the columns point and "
                                "status");
-    ss_append(&m->header, m->line.bytes);
-    m->columns = row->cells.count;
+    return SS_OK;
+}
+
+static const char *cell_in(const ss_merge *m, const ss_csv_row *row, ss_column column)
+{
+    int64_t place = m->place_of[column];
+    return place > 0 && place < row->cells.count ? row->cells.items[place] : "";
+}
+
+static void warn(ss_merge *m, const char *text)
+{
+    if (!ss_contains(&m->warnings, text))
+        SS_PUSH(m->pool, m->warnings, text);
+}
+
+static int check_fingerprint(ss_merge *m, const slice *s, const ss_csv_row *row, ss_error *err)
+{
+    const char *fingerprint = cell_in(m, row, SS_COLUMN_FINGERPRINT);
+    if (*fingerprint == '\0') {
+        warn(m, "some rows have no fingerprint, as those of simshard 1.0 have not: nothing shows "
+                "whether they are of one sweep, or whether its last points are missing");
+        return SS_OK;
+    }
+    if (m->fingerprint == NULL) {
+        m->fingerprint = ss_format(m->pool, "%s", fingerprint);
+        m->fingerprinted_by = s->label;
+    }
+    if (!ss_is_same_input(m->fingerprint, fingerprint))
+        return ss_invalid(err,
+                          "belongs to another sweep: its fingerprint shows other input than "
+                          "that of %s",
+                          m->fingerprinted_by);
+    if (!ss_equal(m->fingerprint, fingerprint))
+        warn(m, "the rows come from different versions of simshard, whose predictions may differ");
+    m->points =
+        ss_max(m->points, read_count(&(const char *){cell_in(m, row, SS_COLUMN_SWEEP_POINTS)}));
     return SS_OK;
 }
 
@@ -118,9 +167,10 @@ static int take_row(ss_merge *m, slice *s, const ss_csv_row *row, ss_error *err)
 {
     const char *rest = row->cells.items[0];
     int64_t point = read_count(&rest);
-    if (row->cells.count != m->columns || point < 0 || *rest != '\0')
+    if (row->cells.count != s->columns || point < 0 || *rest != '\0')
         return ss_invalid(err, "is damaged: expected a point's number and %" PRId64 " more cells",
-                          m->columns - 1);
+                          s->columns - 1);
+    SS_TRY(check_fingerprint(m, s, row, err));
     if (s->k == UNKNOWN)
         s->k = point + 1;
     else if (s->n == UNKNOWN && point + 1 - s->k >= s->k)
@@ -135,7 +185,7 @@ static int take_row(ss_merge *m, slice *s, const ss_csv_row *row, ss_error *err)
                                 point, s->k, s->n, s->k - 1 + s->rows * s->n);
     s->rows++;
     m->points = ss_max(m->points, point + 1);
-    m->failed_rows += ss_equal(row->cells.items[m->status_place], "failed");
+    m->failed_rows += ss_equal(cell_in(m, row, SS_COLUMN_STATUS), "failed");
     return SS_OK;
 }
 
@@ -157,7 +207,7 @@ static int scan_slice(ss_merge *m, slice *s, const char *path, ss_error *err)
                    : SS_OK;
 }
 
-/* If no file tells, each has at most one point, and N is the least that could be. */
+/* If no file tells, each has at most one point, and N is the least that covers the sweep. */
 static int settle_n(int64_t *n, const ss_merge *m, ss_error *err)
 {
     const slice *teller = NULL;
@@ -166,7 +216,7 @@ static int settle_n(int64_t *n, const ss_merge *m, ss_error *err)
         teller = teller == NULL && s->n != UNKNOWN ? s : teller;
         highest_k = ss_max(highest_k, s->k);
     }
-    *n = teller != NULL ? teller->n : ss_max(highest_k, m->slices.count);
+    *n = teller != NULL ? teller->n : ss_max(ss_max(highest_k, m->points), m->slices.count);
     for (const slice *s = m->slices.items; teller != NULL && s <= SS_LAST(m->slices); s++)
         if (s->k > *n || (s->n != UNKNOWN && s->n != *n))
             return ss_invalid(err, "%s is not one of %" PRId64 " slices, as %s is", s->label, *n,
@@ -238,11 +288,7 @@ static int check_complete(ss_merge *m, ss_error *err)
 int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error *err)
 {
     ss_merge *m = *out = SS_NEW(pool, ss_merge, 1);
-    *m = (ss_merge){.pool = pool,
-                    .reader = ss_csv_reader_new(pool, ','),
-                    .header = ss_buffer_new(pool),
-                    .line = ss_buffer_new(pool),
-                    .next_point = -1};
+    *m = (ss_merge){.pool = pool, .reader = ss_csv_reader_new(pool, ','), .next_point = -1};
     assert(paths->count > 0);
     allow_many_files();
     for (int64_t i = 0; i < paths->count; i++) {
@@ -250,13 +296,14 @@ int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error
         slice *s = SS_LAST(m->slices);
         SS_TRY_IN(scan_slice(m, s, paths->items[i], err), err, "%s", s->label);
     }
+    m->cells = SS_NEW(pool, const char *, m->names.count);
     return check_complete(m, err);
 }
 
 int ss_merge_read(ss_buffer *out, ss_merge *m, ss_error *err)
 {
     if (m->next_point < 0) {
-        ss_append(out, m->header.bytes);
+        ss_csv_append_row(out, m->names.items, m->names.count);
         m->next_point = 0;
     }
     for (; m->next_point < m->points && out->length < CHUNK_BYTES; m->next_point++) {
@@ -264,7 +311,9 @@ int ss_merge_read(ss_buffer *out, ss_merge *m, ss_error *err)
         const ss_csv_row *row = ss_csv_next_written(m->reader, s->file);
         if (row == NULL)
             return ss_failed(err, "%s changed while it was being read", s->label);
-        ss_csv_append_row(out, row->cells.items, row->cells.count);
+        for (int64_t place = 0; place < m->names.count; place++)
+            m->cells[place] = place < row->cells.count ? row->cells.items[place] : "";
+        ss_csv_append_row(out, m->cells, m->names.count);
     }
     return SS_OK;
 }
@@ -272,4 +321,9 @@ int ss_merge_read(ss_buffer *out, ss_merge *m, ss_error *err)
 int64_t ss_merge_failed_rows(const ss_merge *merge)
 {
     return merge->failed_rows;
+}
+
+const ss_texts *ss_merge_warnings(const ss_merge *merge)
+{
+    return &merge->warnings;
 }

@@ -157,6 +157,8 @@ int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *e
     outcome->slowest_rank = ss_first_of_most(outcome->ranks.compute_s, outcome->plan->layout.ranks);
     if (outcome->values[SS_COLUMN_TIME] > 0)
         outcome->texts[SS_COLUMN_BOTTLENECK] = find_bottleneck(outcome);
+    ss_note_idle_slow_parts(outcome->plan->cluster, outcome->plan->scenario,
+                            &outcome->sim.link_busy_s, outcome->values[SS_COLUMN_COMPUTE] > 0);
     ss_outcome_conclude(outcome);
     return SS_OK;
 }

@@ -7,11 +7,14 @@
 typedef struct {
     int64_t rows;
     int64_t csv_bytes, ranks_bytes; /* to keep, header included; 0 to start afresh */
+    int64_t columns, rank_columns;  /* that the files have; an earlier version wrote fewer */
+    bool is_of_another_version;
 } ss_kept;
 
 /*
- * Keeps whole rows up to the first failed one, and refuses those of another sweep: every row's keys
- * are compared, and a few rows are simulated again. `ranks_path` may be NULL. Changes no file.
+ * Keeps whole rows up to the first failed one, and refuses files with another sweep's fingerprint
+ * or keys. Another version may have had no fingerprint, or other predictions, so a few of its rows
+ * are simulated again. `ranks_path` may be NULL. Changes no file.
  */
 int ss_resume_scan(ss_kept *out, const ss_sweep *sweep, const char *csv_path,
                    const char *ranks_path, ss_error *err);

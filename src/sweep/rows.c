@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 
@@ -57,15 +58,61 @@ static int add_copied(ss_header *header, ss_pool *pool, int64_t sheet_column, ss
     return SS_OK;
 }
 
-/* A cell that is no number, such as "n/a", just has no error; one that is ambiguous is refused. */
-static int check_measured(const ss_header *header, const ss_heading *heading, ss_error *err)
+/* In bytes and seconds, or NAN. A fraction may be written as a percentage. */
+static double read_measurement(ss_pool *pool, const char *text, const ss_column_info *column)
+{
+    double value;
+    if (column == &ss_columns[SS_COLUMN_MFU] && ss_ends_with(text, "%"))
+        return ss_parse_number(&value, ss_copy_text(pool, text, strlen(text) - 1)) ? value / 100
+                                                                                   : NAN;
+    return ss_parse_quantity(&value, text, column->unit) ? value : NAN;
+}
+
+/* What is wrong with a measurement, or NULL. */
+static const char *fault_of(double value, int column)
+{
+    return isnan(value) ? "is not a number with a known unit, so it has no error"
+           : value == 0 ? "is 0, so it has no relative error"
+           : value < 0  ? "is negative"
+           : column == SS_COLUMN_MFU && value > 1 ? "is above 1; write a fraction, or add %"
+                                                  : NULL;
+}
+
+/* Warns of the first cell that cannot be compared, and refuses one that is ambiguous. */
+static int check_measured(ss_header *header, ss_pool *pool, const ss_heading *heading,
+                          ss_error *err)
 {
     const ss_study *study = header->study;
+    const ss_column_info *column = &ss_columns[heading->column];
+    const char *first = NULL;
+    int64_t faults = 0;
     for (int64_t row = 0; row < study->count; row++) {
         const char *text;
-        SS_TRY_IN(
-            ss_sheet_value(&text, study->pool, &study->points, row, heading->sheet_column, err),
-            err, "%s: line %lld", study->points_label, (long long)study->points.lines.items[row]);
+        int64_t line = study->points.lines.items[row];
+        SS_TRY_IN(ss_sheet_value(&text, pool, &study->points, row, heading->sheet_column, err), err,
+                  "%s: line %" PRId64, study->points_label, line);
+        const char *fault =
+            *text == '\0' ? NULL : fault_of(read_measurement(pool, text, column), heading->column);
+        if (fault != NULL && faults++ == 0)
+            first = ss_format(pool, "%s: line %" PRId64 ": measured.%s \"%.40s\" %s",
+                              study->points_label, line, column->name, text, fault);
+    }
+    if (faults > 0)
+        SS_PUSH(pool, header->warnings,
+                faults == 1 ? first
+                            : ss_format(pool, "%s (and %" PRId64 " more rows)", first, faults - 1));
+    return SS_OK;
+}
+
+static int add_all_copied(ss_header *header, ss_pool *pool, ss_error *err)
+{
+    const ss_study *study = header->study;
+    for (int64_t i = 0; i < study->column_names.count; i++) {
+        if (!ss_is_copied_column(study->column_names.items[i]))
+            continue;
+        SS_TRY_IN(add_copied(header, pool, i, err), err, "%s", study->points_label);
+        if (SS_LAST(header->headings)->source == SS_FROM_COMPARING)
+            SS_TRY(check_measured(header, pool, SS_LAST(header->headings), err));
     }
     return SS_OK;
 }
@@ -73,7 +120,9 @@ static int check_measured(const ss_header *header, const ss_heading *heading, ss
 int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const ss_texts *varied,
                    ss_error *err)
 {
-    *out = (ss_header){.study = study};
+    *out = (ss_header){.study = study,
+                       .fingerprint = ss_format(pool, "%016" PRIx64 "-v" PACKAGE_VERSION,
+                                                ss_hash_int(study->hash, study->count))};
     for (int column = 0; column < SS_COLUMN_COUNT; column++) {
         const ss_column_info *info = &ss_columns[column];
         out->place_of[column] = out->names.count;
@@ -83,15 +132,15 @@ int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const s
         for (int64_t i = 0; column == SS_COLUMN_SHARD_DIM && i < varied->count; i++)
             if (ss_column_find(varied->items[i]) < 0)
                 add_key(out, pool, varied->items[i]);
-    }
-    for (int64_t i = 0; i < study->column_names.count; i++) {
-        if (!ss_is_copied_column(study->column_names.items[i]))
-            continue;
-        SS_TRY_IN(add_copied(out, pool, i, err), err, "%s", study->points_label);
-        if (SS_LAST(out->headings)->source == SS_FROM_COMPARING)
-            SS_TRY(check_measured(out, SS_LAST(out->headings), err));
+        if (column == SS_COLUMN_VIA)
+            SS_TRY(add_all_copied(out, pool, err));
     }
     return SS_OK;
+}
+
+bool ss_is_same_input(const char *fingerprint, const char *other)
+{
+    return strncmp(fingerprint, other, strcspn(fingerprint, "-") + 1) == 0;
 }
 
 static const char *number_cell(ss_pool *pool, double value)
@@ -114,12 +163,23 @@ static double measured_value(ss_pool *pool, const ss_study *study, int64_t point
 {
     const char *text;
     ss_error unused;
-    double value;
-    bool is_number = heading->column >= 0 && ss_columns[heading->column].kind == SS_NUMBER_CELL &&
-                     ss_sheet_value(&text, pool, &study->points, point, heading->sheet_column,
-                                    &unused) == SS_OK &&
-                     ss_parse_quantity(&value, text, ss_columns[heading->column].unit);
-    return is_number ? value : NAN;
+    bool is_readable =
+        heading->column >= 0 && ss_columns[heading->column].kind == SS_NUMBER_CELL &&
+        ss_sheet_value(&text, pool, &study->points, point, heading->sheet_column, &unused) == SS_OK;
+    return is_readable ? read_measurement(pool, text, &ss_columns[heading->column]) : NAN;
+}
+
+static const char *result_cell(ss_pool *pool, const ss_header *header, int column, int64_t point,
+                               const ss_outcome *outcome)
+{
+    if (column == SS_COLUMN_POINT)
+        return number_cell(pool, (double)point);
+    if (column == SS_COLUMN_FINGERPRINT)
+        return header->fingerprint;
+    if (column == SS_COLUMN_SWEEP_POINTS)
+        return number_cell(pool, *header->fingerprint != '\0' ? (double)header->study->count : NAN);
+    return outcome->texts[column] != NULL ? outcome->texts[column]
+                                          : number_cell(pool, outcome->values[column]);
 }
 
 static const char *cell_of(const ss_header *header, int64_t place, int64_t point,
@@ -131,11 +191,7 @@ static const char *cell_of(const ss_header *header, int64_t place, int64_t point
         (heading->source == SS_FROM_RESULT && heading->column == SS_COLUMN_SHARD_DIM))
         return value_cell(pool, ss_scenario_value_at(scenario, header->names.items[place]));
     if (heading->source == SS_FROM_RESULT)
-        return outcome->texts[heading->column] != NULL
-                   ? outcome->texts[heading->column]
-                   : number_cell(pool, heading->column == SS_COLUMN_POINT
-                                           ? (double)point
-                                           : outcome->values[heading->column]);
+        return result_cell(pool, header, heading->column, point, outcome);
     double measured = measured_value(pool, header->study, point, heading);
     if (heading->source == SS_FROM_COMPARING)
         return number_cell(pool, outcome->values[heading->column] / measured - 1);

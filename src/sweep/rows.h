@@ -21,11 +21,17 @@ typedef struct {
     ss_texts names;
     SS_VECTOR(ss_heading) headings;
     int64_t place_of[SS_COLUMN_COUNT];
+    const char
+        *fingerprint;  /* "" for rows that are not the sweep's points, as a search's are not */
+    ss_texts warnings; /* about measurements that cannot be compared */
 } ss_header;
 
 /* `varied` are the key paths that get a column. */
 int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const ss_texts *varied,
                    ss_error *err);
+
+/* Whether two fingerprints differ at most in the version of simshard. */
+bool ss_is_same_input(const char *fingerprint, const char *other);
 
 typedef struct {
     const ss_header *header;

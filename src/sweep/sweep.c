@@ -24,7 +24,7 @@ void ss_sweep_answer(ss_buffer *answer, const ss_sweep *sweep, const ss_outcome 
     ss_row_pack(answer, &row);
     for (int i = 0; i < SS_ATTACHMENTS; i++) {
         if (sweep->attach[i] != NULL)
-            sweep->attach[i](answer, outcome, point);
+            sweep->attach[i](answer, sweep, outcome, point);
         ss_append_bytes(answer, "", 1);
     }
 }
@@ -70,8 +70,7 @@ static int take_point(void *context, const ss_job *job, ss_error *err)
     ss_study_point(&scenario, pool, sweep->header->study, point_at(s, job->index), &unused);
     ss_row row = ss_row_of_failure(sweep->header, point_at(s, job->index), &scenario, job->status,
                                    job->error.message);
-    int status =
-        sweep->sink(sweep->sink_context, &row, (const char *[SS_ATTACHMENTS]){"", ""}, err);
+    int status = sweep->sink(sweep->sink_context, &row, SS_NO_ATTACHMENTS, err);
     ss_pool_free(pool);
     return status;
 }

@@ -5,24 +5,30 @@
 #include "sweep/rows.h"
 #include "sweep/workers.h"
 
-/* Runs in the worker, and appends text that needs more than the row. */
-typedef void ss_attach(ss_buffer *out, const ss_outcome *outcome, int64_t point);
+typedef struct ss_sweep ss_sweep;
 
-enum { SS_RANKS_ATTACHMENT, SS_EXPLANATION_ATTACHMENT, SS_ATTACHMENTS };
+/* Runs in the worker, and appends text that needs more than the row. */
+typedef void ss_attach(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,
+                       int64_t point);
+
+enum { SS_RANKS_ATTACHMENT, SS_EXPLANATION_ATTACHMENT, SS_IDLE_KEYS_ATTACHMENT, SS_ATTACHMENTS };
+
+#define SS_NO_ATTACHMENTS ((const char *[SS_ATTACHMENTS]){"", "", ""})
 
 /* Each attachment is "" if there is none. */
 typedef int ss_row_sink(void *context, const ss_row *row, const char *const *attachments,
                         ss_error *err);
 
-typedef struct {
+struct ss_sweep {
     const ss_header *header;
     ss_point_options options;
     int workers;
-    int64_t first, step; /* the points first, first + step and so on */
+    int64_t first, step;  /* the points first, first + step and so on */
+    int64_t rank_columns; /* fewer than all, to go on with an earlier version's file */
     ss_attach *attach[SS_ATTACHMENTS];
     ss_row_sink *sink;
     void *sink_context;
-} ss_sweep;
+};
 
 int64_t ss_sweep_length(const ss_sweep *sweep);
 

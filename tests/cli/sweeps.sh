@@ -194,7 +194,6 @@ check "--resume runs a failed point again" resumes small small.json
 simshard small.json --json >small.out
 head -c $((csv_bytes / 2)) small.csv >part.csv
 check "kept rows are in the JSON too" gives small.out small.json --resume --csv part.csv --json
-# Of 20 rows, --resume simulates the 1st, 2nd, 4th, 8th, 16th and last again.
 head -n 21 long.csv | sed '7s/,ok,/,ok,kept/' >part.csv
 simshard "${long[@]}" --resume --csv part.csv >/dev/null
 check "finished rows are kept, not run again" cmp part.csv <(sed '7s/,ok,/,ok,kept/' long.csv)
@@ -260,7 +259,7 @@ cp 1.csv misnamed-2-of-5.csv
 : >empty.csv
 check "missing slices are named" unmerged 'missing slices 2/5, 5/5$' 1.csv 3.csv 4.csv
 check "an empty one too" unmerged 'missing slice 14/14$' many/slice-{1..13}-of-14.csv
-check "and one of a single point" unmerged 'missing slice 2/3$' unnamed/1.csv unnamed/3.csv
+check "and one of a single point" unmerged 'missing slices 2/12, 4/12' unnamed/1.csv unnamed/3.csv
 check "a slice given twice" unmerged 'slice 2/5 is given twice' five/* 2.csv
 check "a torn slice" unmerged 'torn.csv: .*torn' 1.csv torn.csv {3..5}.csv
 check "an unfinished slice" unmerged '3/5 stops before point 7' 1.csv 2.csv short.csv 4.csv 5.csv
@@ -277,9 +276,11 @@ check "a slice as the output" refused 'is an input' merge {1..5}.csv --csv 3.csv
 
 # The shipped XML files
 platforms=$source_dir/platforms
-simshard hsdp --csv hsdp.csv >/dev/null
+results_of() {
+    simshard "$@" --json | jq '.points[] | del(.fingerprint)'
+}
 check "the XML of 64 H100s gives the description's results" \
-    gives hsdp.csv hsdp --set "platform=$platforms/h100-64.xml" --csv -
+    cmp <(results_of hsdp) <(results_of hsdp --set "platform=$platforms/h100-64.xml")
 check "h100-64.xml is what platform prints" gives "$platforms/h100-64.xml" platform dgx-h100 --gpus 64
 check "dgx1-v100.xml too" gives "$platforms/dgx1-v100.xml" platform dgx1-v100
 check "fat-tree.xml too" gives "$platforms/fat-tree.xml" platform dgx-h100 --gpus 64 \
