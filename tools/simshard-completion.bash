@@ -48,7 +48,7 @@ _simshard_options() {
     search) echo --set --sweep --csv --json --report -j --no-fold --top ;;
     imbalance) echo --json ;;
     platform) echo --set --json --gpus ;;
-    calibrate) echo --set --json -j --platform --op ;;
+    calibrate) echo --set --json -j --gpus --platform --op ;;
     merge) echo --csv ;;
     list) ;;
     *) echo --set --sweep --points --csv --ranks --json --trace --report --point -j --resume \

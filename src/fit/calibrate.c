@@ -18,19 +18,20 @@ static const struct {
     const char *name;
     double sigma;
     unsigned fitted_to;
+    bool may_be_far; /* a broken link or a wrong key changes a rate by any factor */
 } knobs[] = {
-    {"launch_time", 0.3, COLLECTIVES},
-    {"local_hop_time", 0.3, COLLECTIVES},
-    {"network_hop_time", 0.5, COLLECTIVES},
-    {"protocol_time", 0.4, COLLECTIVES},
-    {"intra_rate", 0.25, COLLECTIVES | STEPS_ALONE},
-    {"network_rate", 0.25, COLLECTIVES | STEPS_ALONE},
-    {"ramp_time", 0.7, COLLECTIVES},
-    {"all_to_all_rate", 0.15, COLLECTIVES},
-    {"matmul_time", 0.2, STEPS},
-    {"attention_time", 0.25, STEPS},
-    {"elementwise_time", 0.3, STEPS},
-    {"host_time", 0.4, STEPS},
+    {"launch_time", 0.3, COLLECTIVES, false},
+    {"local_hop_time", 0.3, COLLECTIVES, false},
+    {"network_hop_time", 0.5, COLLECTIVES, false},
+    {"protocol_time", 0.4, COLLECTIVES, false},
+    {"intra_rate", 0.25, COLLECTIVES | STEPS_ALONE, true},
+    {"network_rate", 0.25, COLLECTIVES | STEPS_ALONE, true},
+    {"ramp_time", 0.7, COLLECTIVES, false},
+    {"all_to_all_rate", 0.15, COLLECTIVES, true},
+    {"matmul_time", 0.2, STEPS, false},
+    {"attention_time", 0.25, STEPS, false},
+    {"elementwise_time", 0.3, STEPS, false},
+    {"host_time", 0.4, STEPS, false},
 };
 
 typedef struct {
@@ -123,7 +124,9 @@ static ss_fit set_up(calibrator *c, unsigned kinds)
         double *value =
             &cJSON_GetObjectItemCaseSensitive(c->calibration, knobs[i].name)->valuedouble;
         if ((knobs[i].fitted_to & kinds) != 0)
-            SS_PUSH(pool, fit.parameters, (ss_parameter){value, *value, knobs[i].sigma});
+            SS_PUSH(pool, fit.parameters,
+                    (ss_parameter){value, *value, knobs[i].sigma,
+                                   knobs[i].may_be_far && kinds == COLLECTIVES});
     }
     return fit;
 }
@@ -163,16 +166,37 @@ static int fit_kind(calibrator *c, unsigned kinds, ss_error *err)
     return SS_OK;
 }
 
-static ss_observation_list timed(const ss_observations *all, bool collectives)
+static void sort_out(ss_observation_list *collectives, ss_observation_list *steps,
+                     ss_observations *all)
 {
-    ss_observation_list list = {0};
-    for (ss_observation *item = all->items.items; item < all->items.items + all->items.count;
-         item++)
-        if (!isnan(item->measured.time_s) &&
-            (item->scenario->workload == SS_COLLECTIVE) == collectives &&
-            (!collectives || item->prepared->cluster->ranks > 1))
-            SS_PUSH(all->pool, list, item);
-    return list;
+    int64_t useless = 0;
+    for (int64_t i = 0; i < all->items.count; i++) {
+        ss_observation *item = &all->items.items[i];
+        bool is_collective = item->scenario->workload == SS_COLLECTIVE;
+        const char *reason = isnan(item->measured.time_s) ? "it has no measured.time_s"
+                             : is_collective && item->prepared->cluster->ranks == 1
+                                 ? "one GPU sends nothing"
+                                 : NULL;
+        ss_observation_list *list = is_collective ? collectives : steps;
+        if (reason == NULL)
+            SS_PUSH(all->pool, *list, item);
+        else if (++useless <= MOST_NAMED)
+            ss_omit(all, ss_format(all->pool, "%s: left out, since %s", item->place, reason));
+    }
+    if (useless > MOST_NAMED)
+        ss_omit(all, ss_format(all->pool, "and %" PRId64 " more with no time or with one GPU",
+                               useless - MOST_NAMED));
+}
+
+static int refuse_empty(const ss_observations *all, ss_error *err)
+{
+    ss_buffer reasons = ss_buffer_new(all->pool);
+    for (int64_t i = 0; i < all->omissions.count; i++)
+        ss_appendf(&reasons, "; %s", all->omissions.items[i]);
+    return ss_invalid(err, "there is no measured time to fit%s",
+                      reasons.length > 0
+                          ? reasons.bytes
+                          : "; expected collectives on two or more GPUs, or training steps");
 }
 
 static bool is_same_kind_of_machine(const ss_machine *a, const ss_machine *b)
@@ -208,11 +232,17 @@ static int choose_machine(const ss_plan **out, const ss_observations *all, ss_er
 
 int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error *err)
 {
-    ss_observation_list collectives = timed(all, true), steps = timed(all, false);
+    ss_observation_list collectives = {0}, steps = {0};
+    sort_out(&collectives, &steps, all);
     if (collectives.count + steps.count == 0)
-        return ss_invalid(
-            err, "there is no measured time to fit; expected collectives on two or more GPUs, "
-                 "or training steps");
+        return refuse_empty(all, err);
+    if (all->op != NULL && !all->has_used_op)
+        ss_remark(all, "warning: --op has no effect: it is for runs in a log that do not name "
+                       "their collective");
+    if (all->gpus > 0 && !all->has_used_gpus)
+        ss_remark(
+            all,
+            "warning: --gpus has no effect: it is for runs in a log that do not list their ranks");
     const ss_plan *machine;
     SS_TRY(choose_machine(&machine, all, err));
     ss_derive(machine->scenario, SS_KEY_PLATFORM_VERSION, 1);

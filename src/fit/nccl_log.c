@@ -6,17 +6,36 @@
 #include "base/units.h"
 
 #include <ctype.h>
-#include <inttypes.h>
+#include <string.h>
+
+#define FAILED "it FAILED the check of its results"
+#define CPU_TIME "it used -C, which times the host and not the GPUs"
+#define AGGREGATED "it used -m, which aggregates calls into one launch"
+#define BLOCKING "it used blocking mode (-z), which adds a wait to each call"
+#define SPLIT "split communicators are not simulated"
+
+/* What the lines since the last run say about the next. */
+typedef struct {
+    const char *test, *flaw;
+    bool is_test_certain;
+    ss_nccl_environment exported; /* holds from here on */
+    ss_nccl_environment command;  /* holds for the runs that one command starts */
+    ss_nccl_environment reported; /* by NCCL, ahead of the run's header */
+    ss_nccl_environment
+        *continued; /* where the last line's variables went, if it ended in a backslash */
+    bool command_has_run, command_is_one_run;
+} preamble;
 
 typedef struct {
     ss_pool *pool;
     ss_nccl_runs *runs;
     ss_nccl_run run;
-    const char *next_test;
+    bool is_open; /* from the run's header to its summary */
+    preamble next;
     ss_map node_index, ranks_seen;
     ss_integers ranks_on_node;
-    int64_t time_offset; /* from the type to the time, in words; 0 before the column titles */
-    double torn_bytes;   /* of a row that an INFO line has cut short, or -1 */
+    bool has_titles, has_redop, has_root, counts_wrong; /* by the column titles */
+    double torn_bytes; /* of a row that an INFO line has cut short, or -1 */
 } reader;
 
 bool ss_is_nccl_log(const char *text)
@@ -50,20 +69,65 @@ static double number_after(const ss_texts *words, const char *word)
     return position < 0 ? -1 : number_at(words, position + 1);
 }
 
-static void begin_run(reader *r, int64_t line)
+static void end_run(reader *r)
 {
     if (r->run.timings.count > 0)
         SS_PUSH(r->pool, *r->runs, r->run);
-    r->run = (ss_nccl_run){.test = r->next_test, .device = "", .line = line, .gpus_per_thread = 1};
+}
+
+static void begin_run(reader *r, int64_t line)
+{
+    end_run(r);
+    preamble *next = &r->next;
+    r->run = (ss_nccl_run){.test = next->test,
+                           .is_test_certain = next->is_test_certain,
+                           .flaw = next->flaw,
+                           .device = "",
+                           .line = line,
+                           .gpus_per_thread = 1};
+    ss_nccl_environment_add(&r->run.environment, r->pool, &next->exported);
+    ss_nccl_environment_add(&r->run.environment, r->pool, &next->command);
+    ss_nccl_environment_add(&r->run.environment, r->pool, &next->reported);
+    if (next->command_is_one_run)
+        next->command.count = 0;
+    next->reported.count = 0;
+    next->flaw = NULL;
+    next->is_test_certain = next->command_is_one_run = false;
+    next->command_has_run = r->is_open = true;
     ss_map_clear(&r->node_index);
     ss_map_clear(&r->ranks_seen);
-    r->ranks_on_node.count = r->time_offset = 0;
+    r->ranks_on_node.count = 0;
+    r->has_titles = false;
     r->torn_bytes = -1;
 }
 
-/* The program's name, as in a command line or "Collective test starting: all_reduce_perf". */
-static void read_test_name(reader *r, const ss_texts *words)
+static bool awaits_table(const reader *r)
 {
+    return r->is_open && r->run.timings.count == 0;
+}
+
+/* A table that is pasted without its header shows these options only in its command. */
+static const char *flaw_of_options(const ss_texts *words, int64_t program)
+{
+    static const struct {
+        const char *letter, *name, *flaw;
+        double harmless;
+    } options[] = {{"-C", "--report_cputime", CPU_TIME, 0},
+                   {"-m", "--agg_iters", AGGREGATED, 1},
+                   {"-z", "--blocking", BLOCKING, 0}};
+    for (int64_t at = program + 1; at < words->count; at++)
+        for (int i = 0; i < SS_COUNT(options); i++)
+            if ((ss_equal(words->items[at], options[i].letter) ||
+                 ss_equal(words->items[at], options[i].name)) &&
+                number_at(words, at + 1) > options[i].harmless)
+                return options[i].flaw;
+    return NULL;
+}
+
+/* The program's name, as in a command line or "Collective test starting: all_reduce_perf". */
+static bool read_test_name(reader *r, const ss_texts *words)
+{
+    int64_t program = -1;
     for (int64_t i = 0; i < words->count; i++) {
         const char *word = words->items[i], *slash = strrchr(word, '/');
         const char *name = slash != NULL ? slash + 1 : word, *end = strstr(name, "_perf");
@@ -71,12 +135,73 @@ static void read_test_name(reader *r, const ss_texts *words)
             continue;
         while (name < end && !isalpha((unsigned char)*name))
             name++;
-        r->next_test = position_of(words, "concluded:") >= 0
-                           ? NULL
-                           : ss_copy_text(r->pool, name, (size_t)(end - name));
-        if (r->run.timings.count == 0 && r->next_test != NULL)
-            r->run.test = r->next_test;
+        r->next.test = ss_copy_text(r->pool, name, (size_t)(end - name));
+        program = program < 0 ? i : program;
     }
+    if (program < 0)
+        return false;
+    if (position_of(words, "concluded:") >= 0) {
+        r->next.test = NULL;
+        return false;
+    }
+    r->next.is_test_certain = position_of(words, "starting:") >= 0;
+    if (awaits_table(r))
+        r->run.test = r->next.test;
+    if (!r->next.is_test_certain)
+        r->next.flaw = flaw_of_options(words, program);
+    return !r->next.is_test_certain;
+}
+
+static bool starts_ranks(const char *text)
+{
+    return strstr(text, "mpirun") != NULL || strstr(text, "mpiexec") != NULL ||
+           strstr(text, "srun ") != NULL;
+}
+
+/* `set -x` prints "+ NAME=VALUE" for a command's own variable, and also after each export. */
+static bool is_traced_prefix(const preamble *next, const char *text,
+                             const ss_nccl_environment *found)
+{
+    return text[0] == '+' && found->count > 0 &&
+           ss_nccl_variable_named(&next->exported, found->items[0].name) == NULL;
+}
+
+/* A line of a shell: its variables hold for its command, or else from here on. */
+static void read_shell_line(reader *r, const char *text, const ss_texts *words,
+                            const ss_nccl_environment *found)
+{
+    preamble *next = &r->next;
+    bool names_test = read_test_name(r, words);
+    bool goes_on = words->count > 0 && ss_ends_with(*SS_LAST(*words), "\\");
+    bool exports = position_of(words, "export") >= 0 || position_of(words, "unset") >= 0;
+    bool is_commented_out = text[0] == '#' && (exports || position_of(words, "#export") >= 0);
+    ss_nccl_environment *scope = next->continued;
+    if (scope == NULL && !exports &&
+        (names_test || goes_on || starts_ranks(text) || is_traced_prefix(next, text, found))) {
+        scope = &next->command;
+        if (next->command_has_run)
+            scope->count = 0;
+        next->command_has_run = false;
+    }
+    scope = scope != NULL ? scope : &next->exported;
+    next->continued = goes_on ? scope : NULL;
+    next->command_is_one_run |= names_test;
+    if (is_commented_out)
+        return;
+    ss_nccl_environment_add(scope, r->pool, found);
+    if (awaits_table(r))
+        ss_nccl_environment_add(&r->run.environment, r->pool, found);
+}
+
+/* The words from `first` on, up to any INFO line that another process has glued to them. */
+static const char *device_name(ss_pool *pool, const ss_texts *words, int64_t first)
+{
+    ss_buffer device = ss_buffer_new(pool);
+    for (int64_t i = first; i < words->count && strchr(words->items[i], ':') == NULL; i++) {
+        ss_separate(&device, " ");
+        ss_append(&device, words->items[i]);
+    }
+    return device.bytes;
 }
 
 /* "Rank 0 [Group 0] Pid 25 on HOST device 0 [bus] NAME". */
@@ -85,10 +210,11 @@ static void read_rank(reader *r, const ss_texts *words, int64_t line)
     int64_t on = position_of(words, "on"), rank = (int64_t)number_after(words, "Rank");
     if (on < 0 || on + 1 == words->count || rank < 0)
         return;
-    if (r->run.timings.count > 0)
+    if (!awaits_table(r))
         begin_run(r, line);
     ss_nccl_run *run = &r->run;
-    run->is_split |= number_after(words, "Group") > 0;
+    if (number_after(words, "Group") > 0)
+        run->flaw = SPLIT;
     if (ss_map_intern(r->pool, &r->ranks_seen, ss_hash_int(0, rank), run->ranks) != run->ranks)
         return;
     int64_t node =
@@ -97,14 +223,35 @@ static void read_rank(reader *r, const ss_texts *words, int64_t line)
         SS_PUSH(r->pool, r->ranks_on_node, 0);
     run->nodes = r->ranks_on_node.count;
     run->ranks_per_node = ss_max(run->ranks_per_node, ++r->ranks_on_node.items[node]);
-    if (run->ranks++ > 0)
-        return;
-    ss_buffer device = ss_buffer_new(r->pool);
-    for (int64_t i = on + 5; i < words->count; i++) {
-        ss_separate(&device, " ");
-        ss_append(&device, words->items[i]);
+    run->highest_rank = ss_max(run->highest_rank, rank);
+    const char *device = device_name(r->pool, words, on + 5);
+    if (run->ranks++ == 0)
+        run->device = device;
+    else if (!ss_starts_with(run->device, device))
+        run->other_device = device;
+}
+
+/* A table with no header of its own has the ranks of the one before it, if that has not ended. */
+static void read_titles(reader *r, const ss_texts *words, int64_t line)
+{
+    if (!r->is_open) {
+        begin_run(r, line);
+    } else if (r->run.timings.count > 0) {
+        ss_nccl_run last = r->run;
+        begin_run(r, line);
+        r->run.device = last.device;
+        r->run.ranks = last.ranks;
+        r->run.highest_rank = last.highest_rank;
+        r->run.nodes = last.nodes;
+        r->run.ranks_per_node = last.ranks_per_node;
+        r->run.gpus_per_thread = last.gpus_per_thread;
     }
-    run->device = device.bytes;
+    r->has_titles = true;
+    r->has_redop = position_of(words, "redop") >= 0;
+    r->has_root = position_of(words, "root") >= 0;
+    r->counts_wrong = position_of(words, "#wrong") >= 0;
+    if (position_of(words, "cputime") >= 0)
+        r->run.flaw = CPU_TIME;
 }
 
 static void add_timing(reader *r, double bytes, double time_us)
@@ -123,21 +270,55 @@ static bool is_type_name(const char *word)
     return false;
 }
 
-/* "SIZE COUNT TYPE [redop] [root] TIME ...". The size is printed before the test, the time after
- * it. */
+/* The rates have two decimals. Some old builds fold the factor into algbw too. */
+static void read_bus_factor(ss_row_shape *shape, const ss_texts *words, int64_t time)
+{
+    double time_us = number_at(words, time), algbw = number_at(words, time + 1),
+           busbw = number_at(words, time + 2);
+    double rate = shape->bytes / time_us / 1e3;
+    if (busbw < 0.2 || algbw < 0.45 * rate || algbw > 1.05 * rate)
+        return;
+    shape->bus_factor = busbw / rate;
+    shape->bus_factor_error = shape->bus_factor * (0.001 + 0.006 / busbw + 0.06 / time_us);
+}
+
+/* "SIZE COUNT TYPE [redop] [root] TIME ALGBW BUSBW WRONG", and the last four again, in place. */
+static void read_cells(reader *r, const ss_texts *words, int64_t type)
+{
+    /* Some tests leave their redop blank. */
+    const char *redop = r->has_redop && type + 1 < words->count ? words->items[type + 1] : "";
+    bool has_redop = isalpha((unsigned char)redop[0]);
+    int64_t time = type + 1 + has_redop + r->has_root;
+    double bytes = number_at(words, type - 2), time_us = number_at(words, time);
+    /* The size is printed before the test. The rates must follow the time, or it may be cut short.
+     */
+    bool is_whole = time_us >= 0 && number_at(words, time + 2) >= 0;
+    r->torn_bytes = is_whole ? -1 : bytes;
+    if (!is_whole || time_us == 0)
+        return;
+    add_timing(r, bytes, time_us);
+    if (r->counts_wrong && number_at(words, time + 3) > 0)
+        r->run.flaw = FAILED;
+    if (bytes < r->run.shape.bytes)
+        return;
+    r->run.shape =
+        (ss_row_shape){.bytes = bytes,
+                       .elements = number_at(words, type - 1),
+                       .reduces = has_redop && !ss_equal(redop, "none"),
+                       .has_root = r->has_root && number_at(words, time - 1) >= 0,
+                       .is_checked = number_at(words, time + 3) >= 0 && time + 7 < words->count,
+                       .is_checked_in_place = number_at(words, time + 7) >= 0};
+    read_bus_factor(&r->run.shape, words, time);
+}
+
 static void read_row(reader *r, const ss_texts *words, bool has_info)
 {
-    for (int64_t type = 2; type < words->count; type++) {
-        double bytes = number_at(words, type - 2),
-               time_us = number_at(words, type + r->time_offset);
-        if (!is_type_name(words->items[type]) || bytes < 0 || number_at(words, type - 1) < 0)
-            continue;
-        /* The two rates must follow, or the time itself may have been cut short. */
-        bool is_whole = time_us >= 0 && number_at(words, type + r->time_offset + 2) >= 0;
-        r->torn_bytes = is_whole ? -1 : bytes;
-        add_timing(r, bytes, is_whole ? time_us : 0);
-        return;
-    }
+    for (int64_t type = 2; type < words->count; type++)
+        if (is_type_name(words->items[type]) && number_at(words, type - 2) >= 0 &&
+            number_at(words, type - 1) >= 0) {
+            read_cells(r, words, type);
+            return;
+        }
     int64_t first = number_at(words, 0) < 0;
     if (r->torn_bytes >= 0 && !has_info && words->count >= first + 6 &&
         number_at(words, first + 2) >= 0) {
@@ -146,25 +327,54 @@ static void read_row(reader *r, const ss_texts *words, bool has_info)
     }
 }
 
-static void read_line(reader *r, char *text, int64_t line)
+/* "nThread 1 nGpus 8 ... warmup iters: 5 iters: 20 agg iters: 1 ...". */
+static void read_header(reader *r, const ss_texts *words, int64_t line)
+{
+    begin_run(r, line);
+    r->run.gpus_per_thread = ss_max(1, (int64_t)number_after(words, "nGpus"));
+    int64_t agg = position_of(words, "agg");
+    if (agg >= 0 && number_at(words, agg + 2) > 1)
+        r->run.flaw = AGGREGATED;
+}
+
+static void read_words(reader *r, const ss_texts *words, bool has_info, int64_t line)
+{
+    int64_t type = position_of(words, "type"),
+            time = ss_max(position_of(words, "time"), position_of(words, "cputime"));
+    if (position_of(words, "nThread") >= 0) {
+        read_header(r, words, line);
+    } else if (position_of(words, "Pid") >= 0) {
+        read_rank(r, words, line);
+    } else if (type >= 0 && time > type && position_of(words, "size") >= 0) {
+        read_titles(r, words, line);
+    } else if (position_of(words, "Blocking") >= 0 && position_of(words, "Enabled:") >= 0) {
+        *(awaits_table(r) ? &r->run.flaw : &r->next.flaw) = BLOCKING;
+    } else if (position_of(words, "bounds") >= 0 && position_of(words, "FAILED") >= 0) {
+        r->run.flaw = FAILED;
+    } else if (position_of(words, "Avg") >= 0 && position_of(words, "bandwidth") >= 0) {
+        r->is_open = false;
+    } else if (r->has_titles) {
+        read_row(r, words, has_info);
+    }
+}
+
+static void read_line(reader *r, const char *text, int64_t line)
 {
     bool has_info = strstr(text, "NCCL INFO") != NULL || strstr(text, "NCCL WARN") != NULL;
     ss_pool *scratch = ss_pool_new();
-    ss_texts words = ss_split_words(scratch, text);
-    int64_t type = position_of(&words, "type"),
-            time = ss_max(position_of(&words, "time"), position_of(&words, "cputime"));
-    if (!has_info)
-        read_test_name(r, &words);
-    if (position_of(&words, "nThread") >= 0) {
-        begin_run(r, line);
-        r->run.gpus_per_thread = ss_max(1, (int64_t)number_after(&words, "nGpus"));
-    } else if (position_of(&words, "Pid") >= 0) {
-        read_rank(r, &words, line);
-    } else if (type >= 0 && time > type && position_of(&words, "size") >= 0) {
-        r->time_offset = time - type;
-    } else if (r->time_offset > 0) {
-        read_row(r, &words, has_info);
+    ss_texts words = ss_split_words(scratch, ss_copy_text(scratch, text, strlen(text)));
+    ss_nccl_environment found = {0};
+    ss_nccl_environment_read(&found, r->pool, text, has_info);
+    if (has_info) {
+        ss_nccl_environment_add(r->is_open ? &r->run.environment : &r->next.reported, r->pool,
+                                &found);
+        if (r->is_open && position_of(&words, "MNNVL") >= 0)
+            r->run.domain_ranks =
+                ss_max(r->run.domain_ranks, (int64_t)number_after(&words, "cliqueSize"));
+    } else {
+        read_shell_line(r, text + strspn(text, " \t"), &words, &found);
     }
+    read_words(r, &words, has_info, line);
     ss_pool_free(scratch);
 }
 
@@ -173,18 +383,11 @@ int ss_read_nccl_log(ss_nccl_runs *out, ss_pool *pool, const char *text, ss_erro
     reader r = {.pool = pool, .runs = out};
     int64_t before = out->count, line = 1;
     char *rest = ss_copy_text(pool, text, strlen(text));
-    begin_run(&r, line);
     for (char *next; (next = ss_next_line(&rest)) != NULL; line++)
         read_line(&r, next, line);
-    begin_run(&r, line);
+    end_run(&r);
     if (out->count == before)
         return ss_invalid(
             err, "no timings found; expected the output of nccl-tests, with its column titles");
-    for (const ss_nccl_run *run = out->items + before; run < out->items + out->count; run++)
-        if (run->ranks == 0)
-            return ss_invalid(err,
-                              "line %" PRId64 ": the run does not list its ranks; keep the lines "
-                              "under \"# Using devices\"",
-                              run->line);
     return SS_OK;
 }

@@ -6,6 +6,19 @@
 #include <inttypes.h>
 #include <math.h>
 
+void ss_remark(ss_observations *all, const char *text)
+{
+    if (!ss_contains(&all->remarks, text))
+        SS_PUSH(all->pool, all->remarks, text);
+}
+
+void ss_omit(ss_observations *all, const char *text)
+{
+    if (!ss_contains(&all->omissions, text))
+        SS_PUSH(all->pool, all->omissions, text);
+    ss_remark(all, text);
+}
+
 int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observation item,
                         ss_error *err)
 {
@@ -59,6 +72,18 @@ static int read_figure(double *out, const ss_study *study, int64_t row, ss_colum
     return SS_OK;
 }
 
+/* Fails for an algorithm or protocol that the collective cannot use, as a simulation would. */
+static int check_comm_keys(const ss_observation *item, ss_error *err)
+{
+    const ss_plan *plan = item->prepared;
+    if (plan->cluster->ranks == 1 || !ss_is(item->scenario, SS_KEY_GROUP, "all"))
+        return SS_OK;
+    ss_transfer transfer = {.op = (ss_collective)ss_choice(item->scenario, SS_KEY_OP),
+                            .bytes = ss_real(item->scenario, SS_KEY_BYTES)};
+    SS_TRY(ss_comm_choose(plan->comm, &transfer, (ss_group){0, 1, plan->cluster->ranks}, err));
+    return ss_comm_review(plan->comm, plan->scenario, err);
+}
+
 static int add_row(ss_observations *all, const ss_study *study, int64_t row, const char *place,
                    ss_error *err)
 {
@@ -79,7 +104,30 @@ static int add_row(ss_observations *all, const ss_study *study, int64_t row, con
     for (ss_key key = 0; all->platform != NULL && key < SS_KEY_COUNT; key++)
         if (ss_key_is_in(key, "platform") && scenario->slots[key].origin.layer == SS_LAYER_POINT)
             scenario->slots[key] = (ss_slot){0};
-    return ss_observations_add(all, scenario, item, err);
+    SS_TRY(ss_observations_add(all, scenario, item, err));
+    ss_error unusable;
+    if (scenario->workload == SS_COLLECTIVE &&
+        check_comm_keys(SS_LAST(all->items), &unusable) != SS_OK)
+        ss_remark(all, ss_format(all->pool, "warning: %s: some rows are fitted without a key: %s",
+                                 study->points_label, unusable.message));
+    return SS_OK;
+}
+
+static void remark_on_points(ss_observations *all, const ss_study *study)
+{
+    for (int64_t i = 0; i < study->warnings.count; i++)
+        ss_remark(all, ss_format(all->pool, "warning: %s", study->warnings.items[i]));
+    for (int64_t i = 0; i < study->column_names.count; i++) {
+        const char *name = study->column_names.items[i];
+        if (ss_starts_with(name, "measured.") && !ss_equal(name, "measured.time_s"))
+            ss_remark(all,
+                      ss_format(all->pool,
+                                "%s: left out the column %.60s; only measured.time_s is fitted",
+                                study->points_label, name));
+        else if (column_named(study, name) != i && ss_equal(name, "measured.time_s"))
+            ss_remark(all, ss_format(all->pool, "%s: left out a second column measured.time_s",
+                                     study->points_label));
+    }
 }
 
 static int add_points(ss_observations *all, const char *path, const char *text, ss_error *err)
@@ -94,6 +142,7 @@ static int add_points(ss_observations *all, const char *path, const char *text, 
     if (column_named(study, "measured.time_s") < 0)
         return ss_invalid(err, "%s: expected a column measured.time_s, or the output of nccl-tests",
                           study->points_label);
+    remark_on_points(all, study);
     for (int64_t row = 0; row < study->count; row++) {
         const char *place = ss_format(all->pool, "%s: line %" PRId64, study->points_label,
                                       study->points.lines.items[row]);

@@ -12,11 +12,17 @@ typedef struct {
     double fullness; /* above 1 if it does not fit; a measurement knows only which side */
 } ss_figures;
 
+/* What NCCL might choose from, a bit for each ss_algorithm and ss_protocol. */
+typedef struct {
+    unsigned algorithms, protocols;
+} ss_choices;
+
 typedef struct {
     const char *place;            /* for messages */
     const char *system, *contest; /* note.system or note.family, and note.group; or "" */
     ss_scenario *scenario;        /* resolved, and otherwise untouched */
     ss_plan *prepared;
+    ss_choices choices; /* of a log's run; if none, the scenario decides */
     ss_figures measured, predicted;
 
     /* The last prediction that was no trial, which holds as long as the constants stay the same. */
@@ -29,9 +35,16 @@ typedef struct {
     const char *platform; /* replaces the rows' own, or NULL */
     ss_texts sets;        /* KEY=VALUE, for every scenario */
     const char *op;       /* for logs that name none, or NULL */
+    int64_t gpus;         /* for logs that list no ranks, or 0 */
+    bool has_used_op, has_used_gpus;
     SS_VECTOR(ss_observation) items;
     ss_texts remarks;
+    ss_texts omissions; /* the remarks that say what was left out */
 } ss_observations;
+
+/* Both keep a text once. */
+void ss_remark(ss_observations *all, const char *text);
+void ss_omit(ss_observations *all, const char *text);
 
 /* Adds a points file or an nccl-tests log, telling them apart by their contents. */
 int ss_observations_read(ss_observations *all, const char *path, ss_error *err);
@@ -50,6 +63,10 @@ typedef struct {
     bool needs_time; /* memory alone needs no simulation */
     int workers;
 } ss_prediction_options;
+
+/* The time of a lone collective by the fastest of its choices, or INFINITY if none can run it. */
+int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, ss_choices choices,
+                     ss_error *err);
 
 /* Sets `predicted`, by the present values of the constants. */
 int ss_predict(const ss_observation_list *list, ss_prediction_options options, ss_error *err);

@@ -17,16 +17,41 @@ static bool has_closed_form(const ss_scenario *scenario)
            ss_value(scenario, SS_KEY_SLOW) == NULL;
 }
 
+int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, ss_choices choices,
+                     ss_error *err)
+{
+    ss_comm *comm = plan->comm;
+    *time_s = INFINITY;
+    for (ss_algorithm algorithm = SS_RING; algorithm < SS_DIRECT; algorithm++)
+        for (ss_protocol protocol = SS_LL; protocol <= SS_SIMPLE; protocol++) {
+            if ((choices.algorithms & 1U << algorithm) == 0 ||
+                (choices.protocols & 1U << protocol) == 0)
+                continue;
+            comm->algorithm = algorithm;
+            comm->protocol = protocol;
+            ss_price price;
+            SS_TRY(ss_comm_typical(&price, comm, &transfer, (ss_group){0, 1, plan->cluster->ranks},
+                                   err));
+            if (transfer.algorithm == algorithm && transfer.protocol == protocol)
+                *time_s = fmin(*time_s, price.delay_s + price.wire_s);
+        }
+    return SS_OK;
+}
+
 static int price_collective(ss_observation *item, ss_error *err)
 {
     const ss_plan *plan = item->prepared;
     ss_transfer transfer = {.op = (ss_collective)ss_choice(item->scenario, SS_KEY_OP),
                             .bytes = ss_real(item->scenario, SS_KEY_BYTES)};
-    ss_price price = {0, 0};
-    if (plan->cluster->ranks > 1)
-        SS_TRY(ss_comm_typical(&price, plan->comm, &transfer,
-                               (ss_group){0, 1, plan->cluster->ranks}, err));
-    item->predicted = (ss_figures){price.delay_s + price.wire_s, NAN, NAN, NAN};
+    item->predicted = (ss_figures){0, NAN, NAN, NAN};
+    if (plan->cluster->ranks == 1)
+        return SS_OK;
+    if (item->choices.algorithms != 0)
+        return ss_price_choices(&item->predicted.time_s, plan, transfer, item->choices, err);
+    ss_price price;
+    SS_TRY(ss_comm_typical(&price, plan->comm, &transfer, (ss_group){0, 1, plan->cluster->ranks},
+                           err));
+    item->predicted.time_s = price.delay_s + price.wire_s;
     return SS_OK;
 }
 

@@ -1,27 +1,75 @@
-/* Gauss-Newton in the logarithms of the parameters, reweighted for the nearly absolute loss. */
+/*
+ * MINPACK's Levenberg-Marquardt, in the logarithms of the parameters. It minimises a sum of
+ * squares, so it is given the signed square root of each term of the loss: a term for each row, and
+ * then one for each prior.
+ */
 #include "fit/solver.h"
 
+#include <cminpack.h>
 #include <math.h>
+#include <string.h>
 
-#define TRIAL_STEP 0.03
-#define LONGEST_STEP 1.0
+#define TRIAL_STEP 0.03 /* wide enough to step over a change of algorithm */
+#define FIRST_STEP 1.0
+#define LONGEST_WAY 7.0 /* from a start, so that every prediction stays finite */
+#define TOLERANCE 1e-5
+#define TAIL 4.0
 
-enum { REWEIGHTINGS = 12, HALVINGS = 4 };
+/* Far starts are tried from 2^-9 to 2^4 times the value, in factors of the square root of 2. */
+enum {
+    LEAST_HALF_DOUBLINGS = -18,
+    MOST_HALF_DOUBLINGS = 8,
+    CALLS_PER_ROUND = 4,
+    LINEAR_ROUNDS = 50
+};
 
-static double log_offset(const ss_parameter *parameter)
+typedef struct {
+    const ss_fit *fit;
+    const double *start;  /* the parameters' values where x is 0 */
+    const double *linear; /* if not NULL, the residuals there, which then just follow the slopes */
+    double *residuals;    /* at the last x */
+    int rounds_left, status;
+    ss_error *err;
+} search;
+
+static double row_term(const ss_fit *fit, int64_t row, double residual)
 {
-    return log(*parameter->value / parameter->prior);
+    return residual * sqrt(fit->weights[row] / (hypot(fit->softness, residual) + fit->softness));
 }
 
-static double loss_of(const ss_fit *fit, const double *residuals)
+static double prior_term(const ss_fit *fit, int64_t index, double log_offset)
 {
-    double loss = 0;
-    for (int64_t row = 0; row < fit->rows; row++)
-        loss += fit->weights[row] * hypot(fit->softness, residuals[row]);
+    const ss_parameter *parameter = &fit->parameters.items[index];
+    double z = (log(*parameter->value / parameter->prior) + log_offset) / parameter->sigma;
+    double square = parameter->may_be_far ? TAIL * log1p(z * z / TAIL) : z * z;
+    return copysign(sqrt(fit->prior_weight * square), z);
+}
+
+static double *values_of(const ss_fit *fit, ss_pool *pool)
+{
+    double *values = SS_NEW(pool, double, fit->parameters.count);
     for (int64_t i = 0; i < fit->parameters.count; i++)
-        loss += fit->prior_weight *
-                pow(log_offset(&fit->parameters.items[i]) / fit->parameters.items[i].sigma, 2);
-    return loss;
+        values[i] = *fit->parameters.items[i].value;
+    return values;
+}
+
+/* Without x, to the start itself. */
+static void move_to(const ss_fit *fit, const double *start, const double *x)
+{
+    for (int64_t i = 0; i < fit->parameters.count; i++)
+        *fit->parameters.items[i].value =
+            start[i] * (x == NULL ? 1 : exp(fmax(-LONGEST_WAY, fmin(LONGEST_WAY, x[i]))));
+}
+
+static int find_loss(double *loss, double *residuals, const ss_fit *fit, ss_error *err)
+{
+    SS_TRY(fit->residuals(residuals, false, fit->context, err));
+    *loss = 0;
+    for (int64_t row = 0; row < fit->rows; row++)
+        *loss += pow(row_term(fit, row, residuals[row]), 2);
+    for (int64_t i = 0; i < fit->parameters.count; i++)
+        *loss += pow(prior_term(fit, i, 0), 2);
+    return SS_OK;
 }
 
 static int find_slopes(const ss_fit *fit, const double *residuals, ss_error *err)
@@ -39,100 +87,144 @@ static int find_slopes(const ss_fit *fit, const double *residuals, ss_error *err
     return SS_OK;
 }
 
-/* The matrix is positive definite, so no pivoting is needed. `x` holds the right side at first. */
-static void solve_linear(double *x, double *matrix, int64_t n)
+static int find_terms(double *terms, const search *s, const double *x)
 {
-    for (int64_t pivot = 0; pivot < n; pivot++)
-        for (int64_t row = pivot + 1; row < n; row++) {
-            double factor = matrix[row * n + pivot] / matrix[pivot * n + pivot];
-            for (int64_t column = pivot; column < n; column++)
-                matrix[row * n + column] -= factor * matrix[pivot * n + column];
-            x[row] -= factor * x[pivot];
-        }
-    for (int64_t row = n - 1; row >= 0; row--) {
-        for (int64_t column = row + 1; column < n; column++)
-            x[row] -= matrix[row * n + column] * x[column];
-        x[row] /= matrix[row * n + row];
+    const ss_fit *fit = s->fit;
+    if (s->linear == NULL) {
+        SS_TRY(fit->residuals(s->residuals, false, fit->context, s->err));
+    } else {
+        memcpy(s->residuals, s->linear, (size_t)fit->rows * sizeof(double));
+        for (int64_t i = 0; i < fit->parameters.count; i++)
+            for (int64_t row = 0; row < fit->rows; row++)
+                s->residuals[row] += fit->slopes[i * fit->rows + row] * x[i];
     }
+    for (int64_t row = 0; row < fit->rows; row++)
+        terms[row] = row_term(fit, row, s->residuals[row]);
+    for (int64_t i = 0; i < fit->parameters.count; i++)
+        terms[fit->rows + i] = prior_term(fit, i, 0);
+    return SS_OK;
 }
 
-/* Least squares with each row weighted by how far the last step would leave it. */
-static void reweigh(double *step, double *matrix, double *pulls, const ss_fit *fit,
-                    const double *residuals)
+/* A column for each parameter, at the x of the last terms. */
+static int find_jacobian(double *jacobian, const search *s)
 {
-    int64_t n = fit->parameters.count, rows = fit->rows;
-    for (int64_t row = 0; row < rows; row++) {
-        double left = residuals[row];
+    static const double h = 1e-6;
+    const ss_fit *fit = s->fit;
+    int64_t n = fit->parameters.count, height = fit->rows + n;
+    if (s->linear == NULL)
+        SS_TRY(find_slopes(fit, s->residuals, s->err));
+    memset(jacobian, 0, (size_t)(n * height) * sizeof *jacobian);
+    for (int64_t row = 0; row < fit->rows; row++) {
+        double residual = s->residuals[row];
+        double gain = (row_term(fit, row, residual + h) - row_term(fit, row, residual)) / h;
         for (int64_t i = 0; i < n; i++)
-            left += fit->slopes[i * rows + row] * step[i];
-        pulls[row] = fit->weights[row] / hypot(fit->softness, left);
+            jacobian[i * height + row] = gain * fit->slopes[i * fit->rows + row];
     }
-    for (int64_t i = 0; i < n; i++) {
-        const ss_parameter *parameter = &fit->parameters.items[i];
-        double stiffness = 2 * fit->prior_weight / (parameter->sigma * parameter->sigma);
-        step[i] = -stiffness * log_offset(parameter);
-        for (int64_t row = 0; row < rows; row++)
-            step[i] -= pulls[row] * fit->slopes[i * rows + row] * residuals[row];
-        for (int64_t j = 0; j <= i; j++) {
-            double sum = i == j ? stiffness : 0;
-            for (int64_t row = 0; row < rows; row++)
-                sum += pulls[row] * fit->slopes[i * rows + row] * fit->slopes[j * rows + row];
-            matrix[i * n + j] = matrix[j * n + i] = sum;
-        }
-    }
-    solve_linear(step, matrix, n);
+    for (int64_t i = 0; i < n; i++)
+        jacobian[i * height + fit->rows + i] = (prior_term(fit, i, h) - prior_term(fit, i, 0)) / h;
+    return SS_OK;
 }
 
-static const double *best_step(const ss_fit *fit, ss_pool *pool, const double *residuals)
+/* MINPACK asks for the terms with 1 and for the Jacobian with 2, and stops at a negative answer. */
+static int answer(void *context, int m, int n, const double *x, double *terms, double *jacobian,
+                  int height, int question)
 {
-    int64_t n = fit->parameters.count;
-    double *step = SS_NEW(pool, double, n);
-    double *matrix = SS_NEW(pool, double, n *n), *pulls = SS_NEW(pool, double, fit->rows);
-    for (int i = 0; i < REWEIGHTINGS; i++)
-        reweigh(step, matrix, pulls, fit, residuals);
-    return step;
+    (void)m, (void)n, (void)height;
+    search *s = context;
+    if (question == 2 && s->rounds_left-- == 0)
+        return -1;
+    move_to(s->fit, s->start, x);
+    s->status = question == 2 ? find_jacobian(jacobian, s) : find_terms(terms, s, x);
+    return s->status == SS_OK ? 0 : -1;
 }
 
-/* Takes the best step along the slopes, or a part of it, if that lowers the loss. */
-static int descend(bool *has_gained, const ss_fit *fit, ss_pool *pool, double *residuals,
+/* Moves the parameters downhill from where they are. */
+static int descend(const ss_fit *fit, ss_pool *pool, const double *linear, int rounds,
                    ss_error *err)
 {
-    int64_t n = fit->parameters.count;
-    const double *step = best_step(fit, pool, residuals);
-    double *start = SS_NEW(pool, double, n);
-    double before = loss_of(fit, residuals), longest = LONGEST_STEP;
-    for (int64_t i = 0; i < n; i++) {
-        start[i] = *fit->parameters.items[i].value;
-        longest = fmax(longest, fabs(step[i]));
+    int n = (int)fit->parameters.count, m = (int)fit->rows + n, calls, jacobians;
+    search s = {fit, values_of(fit, pool), linear, SS_NEW(pool, double, fit->rows), rounds, SS_OK,
+                err};
+    double *x = SS_NEW(pool, double, n), *scales = SS_NEW(pool, double, n);
+    for (int i = 0; i < n; i++)
+        scales[i] = 1;
+    if (rounds > 0)
+        lmder(answer, &s, m, n, x, SS_NEW(pool, double, m), SS_NEW(pool, double, (int64_t)m *n), m,
+              TOLERANCE, TOLERANCE, 0, CALLS_PER_ROUND * rounds, scales, 2, FIRST_STEP, 0, &calls,
+              &jacobians, SS_NEW(pool, int, n), SS_NEW(pool, double, n), SS_NEW(pool, double, n),
+              SS_NEW(pool, double, n), SS_NEW(pool, double, n), SS_NEW(pool, double, m));
+    move_to(fit, s.start, x);
+    return s.status;
+}
+
+int ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals, ss_error *err)
+{
+    return descend(fit, pool, residuals, LINEAR_ROUNDS, err);
+}
+
+/* The best values so far. */
+typedef struct {
+    const double *values;
+    double loss;
+} record;
+
+/* Leaves the parameters as they are if they beat the record, and else goes back to it. */
+static int keep_better(record *best, double *residuals, const ss_fit *fit, ss_pool *pool,
+                       ss_error *err)
+{
+    double loss;
+    SS_TRY(find_loss(&loss, residuals, fit, err));
+    if (best->values == NULL || loss < best->loss)
+        *best = (record){values_of(fit, pool), loss};
+    move_to(fit, best->values, NULL);
+    return SS_OK;
+}
+
+/* Predictions are nearly linear and may be costly, so the first round goes all the way along the
+ * slopes. */
+static int solve_from_here(const ss_fit *fit, ss_pool *pool, double *residuals, ss_error *err)
+{
+    record best = {0};
+    SS_TRY(keep_better(&best, residuals, fit, pool, err));
+    SS_TRY(find_slopes(fit, residuals, err));
+    SS_TRY(ss_fit_jump(fit, pool, residuals, err));
+    SS_TRY(keep_better(&best, residuals, fit, pool, err));
+    return descend(fit, pool, NULL, fit->rounds - 1, err);
+}
+
+/* Moves each parameter that may be far, in turn, to the best of a wide range of values. */
+static int scan(bool *has_moved, const ss_fit *fit, ss_pool *pool, double *residuals, ss_error *err)
+{
+    record best = {0};
+    *has_moved = false;
+    for (int64_t i = 0; i < fit->parameters.count; i++) {
+        double *value = fit->parameters.items[i].value, first = *value;
+        if (!fit->parameters.items[i].may_be_far)
+            continue;
+        for (int step = LEAST_HALF_DOUBLINGS; step <= MOST_HALF_DOUBLINGS; step++) {
+            *value = first * exp2(step / 2.0);
+            SS_TRY(keep_better(&best, residuals, fit, pool, err));
+        }
+        *has_moved |= *value != first;
     }
-    for (int halvings = 0; halvings <= HALVINGS; halvings++) {
-        double share = halvings == HALVINGS ? 0 : ldexp(LONGEST_STEP / longest, -halvings);
-        for (int64_t i = 0; i < n; i++)
-            *fit->parameters.items[i].value = start[i] * exp(share * step[i]);
-        SS_TRY(fit->residuals(residuals, false, fit->context, err));
-        if (loss_of(fit, residuals) < before)
-            break;
-    }
-    *has_gained = loss_of(fit, residuals) < before * (1 - 2e-4);
     return SS_OK;
 }
 
 int ss_fit_solve(ss_fit *fit, ss_pool *pool, ss_error *err)
 {
     double *residuals = SS_NEW(pool, double, fit->rows);
+    const double *given = values_of(fit, pool);
     fit->slopes = SS_NEW(pool, double, fit->rows * fit->parameters.count);
-    SS_TRY(fit->residuals(residuals, false, fit->context, err));
-    bool has_gained = true;
-    for (int round = 0; round < fit->rounds && has_gained; round++) {
-        SS_TRY(find_slopes(fit, residuals, err));
-        SS_TRY(descend(&has_gained, fit, pool, residuals, err));
+    bool has_far_start;
+    record best = {0};
+    SS_TRY(scan(&has_far_start, fit, pool, residuals, err));
+    if (has_far_start) {
+        SS_TRY(solve_from_here(fit, pool, residuals, err));
+        SS_TRY(keep_better(&best, residuals, fit, pool, err));
+        move_to(fit, given, NULL);
     }
-    return SS_OK;
-}
-
-void ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals)
-{
-    const double *step = best_step(fit, pool, residuals);
-    for (int64_t i = 0; i < fit->parameters.count; i++)
-        *fit->parameters.items[i].value *= exp(step[i]);
+    SS_TRY(solve_from_here(fit, pool, residuals, err));
+    if (has_far_start)
+        SS_TRY(keep_better(&best, residuals, fit, pool, err));
+    return fit->residuals(residuals, false, fit->context, err);
 }

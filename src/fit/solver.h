@@ -9,18 +9,20 @@
 typedef struct {
     double *value;       /* what the predictions read; the fit starts from it and changes it */
     double prior, sigma; /* a log-normal prior */
+    bool may_be_far;     /* the prior has heavy tails, and the fit also starts far from it */
 } ss_parameter;
 
 /*
  * The loss is the sum of weight x sqrt(softness^2 + residual^2), which is nearly the absolute
- * error, plus prior_weight x (ln(value / prior) / sigma)^2 for each parameter.
+ * error, plus prior_weight x z^2 for each parameter, with z = ln(value / prior) / sigma. Heavy
+ * tails put 4 ln(1 + z^2 / 4) in place of z^2.
  */
 typedef struct {
     SS_VECTOR(ss_parameter) parameters;
     int64_t rows;
     double *weights;
     double softness, prior_weight;
-    int rounds; /* at most; each takes a prediction per parameter */
+    int rounds; /* at most, from each start; each takes a prediction per parameter */
 
     /* Gives ln(predicted / measured) per row. A trial changes one parameter from the last call that
      * was none. */
@@ -34,6 +36,6 @@ typedef struct {
 int ss_fit_solve(ss_fit *fit, ss_pool *pool, ss_error *err);
 
 /* Moves to the best values by the slopes that the last solve left, predicting nothing. */
-void ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals);
+int ss_fit_jump(const ss_fit *fit, ss_pool *pool, const double *residuals, ss_error *err);
 
 #endif

@@ -9,6 +9,20 @@
 /* How sharply a kernel turns from compute-bound to memory-bound. */
 #define ROOFLINE_POWER 3.8
 
+static void note_slow_bf16(const ss_device *device, const ss_scenario *scenario)
+{
+    bool is_param_dtype = ss_choice(scenario, SS_KEY_PARAM_DTYPE) == SS_BF16;
+    bool is_muon =
+        ss_is(scenario, SS_KEY_OPTIMIZER, "muon") && !ss_flag(scenario, SS_KEY_FORWARD_ONLY);
+    if (device->gpu->lacks_bf16 && scenario->workload != SS_RESHARD && (is_param_dtype || is_muon))
+        ss_note(scenario,
+                ss_format(scenario->pool, "the GPU %s has no tensor cores for bf16, so %s",
+                          device->gpu->name,
+                          is_param_dtype
+                              ? "it runs at the fp32 rate (train.param_dtype fp16 uses them)"
+                              : "Muon's matmuls run at the fp32 rate"));
+}
+
 int ss_device_check(const ss_device *device, const ss_scenario *scenario, ss_error *err)
 {
     static const ss_key rates[] = {SS_KEY_GPU_FLOPS, SS_KEY_GPU_MEMORY,
@@ -18,12 +32,15 @@ int ss_device_check(const ss_device *device, const ss_scenario *scenario, ss_err
     if ((ss_flag(scenario, SS_KEY_FP8) || ss_choice(scenario, SS_KEY_PARAM_DTYPE) == SS_FP8) &&
         device->gpu->fp8_ratio == 0)
         return ss_invalid(err, "the GPU %s cannot compute in fp8", device->gpu->name);
+    note_slow_bf16(device, scenario);
     return SS_OK;
 }
 
 static double peak_flops_per_s(const ss_device *device, ss_dtype dtype)
 {
     const ss_gpu *gpu = device->gpu;
+    if (dtype == SS_BF16 && gpu->lacks_bf16)
+        dtype = SS_FP32;
     return gpu->flops_per_s * (dtype == SS_FP64   ? gpu->fp64_ratio
                                : dtype == SS_FP32 ? gpu->fp32_ratio
                                : dtype == SS_FP8  ? gpu->fp8_ratio * device->k->fp8_efficiency

@@ -10,7 +10,7 @@ typedef struct {
     const ss_constants *k;
 } ss_device;
 
-/* Refuses a GPU that lacks a rate or a type that the scenario needs. */
+/* Refuses a GPU that lacks a rate that the scenario needs, or fp8. Notes one that lacks bf16. */
 int ss_device_check(const ss_device *device, const ss_scenario *scenario, ss_error *err);
 
 /* A kernel timed alone: an m x k by a k x n matrix. fp8 includes casting the first. */

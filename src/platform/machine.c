@@ -16,14 +16,9 @@ static const int64_t cube_mesh[CUBE_GPUS][CUBE_GPUS] = {
     {2, 1, 2, 0, 0, 0, 0, 1}, {2, 0, 0, 0, 0, 1, 1, 2}, {0, 2, 0, 0, 1, 0, 2, 1},
     {0, 0, 1, 0, 1, 2, 0, 2}, {0, 0, 0, 1, 2, 1, 2, 0}};
 
-static const cJSON *gpu_table(void)
-{
-    return ss_shipped_json("src/data/gpus.json");
-}
-
 const cJSON *ss_gpu_facts(const char *name)
 {
-    return ss_json_get(gpu_table(), name);
+    return ss_json_get(ss_shipped_json("src/data/gpus.json"), name);
 }
 
 /* A GPU given by its rates alone is taken to be built like an H100. */
@@ -48,6 +43,7 @@ static ss_gpu read_gpu(const ss_scenario *scenario)
         .tf32_ratio = ss_json_real(facts, "tf32_ratio", 0),
         .fp32_ratio = ss_json_real(facts, "fp32_ratio", 0),
         .fp64_ratio = ss_json_real(facts, "fp64_ratio", 0),
+        .lacks_bf16 = ss_json_flag(facts, "lacks_bf16", false),
     };
 }
 
@@ -92,11 +88,29 @@ static int read_matrix(ss_machine *machine, const cJSON *links, ss_error *err)
     return SS_OK;
 }
 
+/* The GPU's usual board, of which a smaller node has the first GPUs. */
+static int copy_usual_wiring(ss_machine *machine, const cJSON *wiring, ss_error *err)
+{
+    int64_t size = machine->gpus_per_node;
+    if (size > cJSON_GetArraySize(wiring))
+        return ss_invalid(err,
+                          "platform.gpus_per_node: the usual board of the GPU %s has %d, not "
+                          "%" PRId64 "; give platform.links or another platform.intra",
+                          machine->gpu.name, cJSON_GetArraySize(wiring), size);
+    for (int i = 0; i < size * size; i++)
+        machine->nvlinks[i] =
+            cJSON_GetArrayItem(cJSON_GetArrayItem(wiring, i / (int)size), i % (int)size)->valueint;
+    return SS_OK;
+}
+
 static int fill_matrix(ss_machine *machine, const ss_scenario *scenario, ss_error *err)
 {
     int64_t size = machine->gpus_per_node;
     machine->nvlinks = SS_NEW(scenario->pool, int64_t, size * size);
     if (machine->intra == SS_LINKS) {
+        const cJSON *usual = ss_json_get(gpu_facts(scenario), "wiring");
+        if (usual != NULL && ss_value(scenario, SS_KEY_LINKS) == NULL)
+            return copy_usual_wiring(machine, usual, err);
         SS_TRY(ss_require(scenario, SS_KEY_LINKS, err));
         return read_matrix(machine, ss_value(scenario, SS_KEY_LINKS), err);
     }
@@ -157,6 +171,10 @@ static int read_node(ss_machine *machine, ss_scenario *scenario, ss_error *err)
     if (machine->intra != SS_LINKS && ss_given(scenario, SS_KEY_LINKS))
         return ss_invalid(err, "platform.links needs platform.intra to be \"links\", not \"%s\"",
                           ss_text(scenario, SS_KEY_INTRA));
+    /* A PCIe card's usual rate is that of PCIe, but its NVLinks have the rate of a bridge. */
+    if (!ss_given(scenario, SS_KEY_INTRA_BANDWIDTH))
+        machine->intra_bytes_per_s =
+            ss_json_real(gpu_facts(scenario), "bridge_bytes_per_s", machine->intra_bytes_per_s);
     if (machine->intra == SS_LINKS || machine->intra == SS_CUBE_MESH)
         SS_TRY(read_wiring(machine, scenario, err));
     if (!ss_given(scenario, SS_KEY_INTRA_BANDWIDTH)) {
@@ -216,23 +234,4 @@ int64_t ss_machine_bundles(const ss_machine *machine)
 int64_t ss_machine_bundle_of(const ss_machine *machine, int64_t local_gpu)
 {
     return local_gpu * ss_machine_bundles(machine) / machine->gpus_per_node;
-}
-
-const char *ss_gpu_from_device_name(const char *device_name)
-{
-    const char *found = NULL;
-    size_t longest = 0;
-    SS_JSON_EACH (gpu, gpu_table()) {
-        size_t matched = 0;
-        bool has_all = true;
-        SS_JSON_EACH (word, ss_json_get(gpu, "device_name")) {
-            has_all &= strstr(device_name, word->valuestring) != NULL;
-            matched += strlen(word->valuestring);
-        }
-        if (has_all && matched > longest) {
-            longest = matched;
-            found = gpu->string;
-        }
-    }
-    return found;
 }

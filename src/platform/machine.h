@@ -13,6 +13,7 @@ typedef struct {
     const char *name, *generation; /* "" for a GPU given by its rates alone */
     double flops_per_s, memory_bytes, memory_bytes_per_s;
     double sms, fp8_ratio, tf32_ratio, fp32_ratio, fp64_ratio; /* ratios to the 16-bit peak */
+    bool lacks_bf16;
 } ss_gpu;
 
 /* A value that nothing gave is 0; whoever needs it refuses the run. */
@@ -45,8 +46,5 @@ int64_t ss_machine_bundle_of(const ss_machine *machine, int64_t local_gpu);
 
 /* Its entry in src/data/gpus.json, or NULL. */
 const cJSON *ss_gpu_facts(const char *name);
-
-/* The known GPU that a driver's device name stands for, or NULL. */
-const char *ss_gpu_from_device_name(const char *device_name);
 
 #endif

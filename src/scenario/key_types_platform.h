@@ -1,7 +1,9 @@
 /* The types of the `platform` keys. A part of key_types.h, whose macros it uses. */
-static const ss_type gpu = {WORDS("v100", "a100-40gb", "a100-80gb", "h100", "h100-hbm2e", "h200",
-                                  "gh200", "b200", "gb200", "mi300x", "l40s", "rtx4090",
-                                  "rtxpro6000")};
+static const ss_type gpu = {WORDS("v100", "v100-16gb", "a100-40gb", "a100-80gb", "a100-pcie",
+                                  "a800", "h100", "h100-hbm2e", "h100-pcie", "h100-nvl", "h800",
+                                  "h20", "h200", "gh200", "b200", "gb200", "b300", "gb300",
+                                  "mi250x", "mi300x", "mi325x", "mi355x", "a10", "l4", "l40s",
+                                  "rtx3090", "rtx4090", "rtx5090", "rtxpro6000")};
 static const ss_type intra = {WORDS("nvswitch", "mesh", "cube_mesh", "pcie", "links")};
 static const ss_type link_row = {LIST(text, 1, SS_MAX_GPUS_PER_NODE)};
 static const ss_type link_matrix = {LIST(link_row, 1, SS_MAX_GPUS_PER_NODE)};

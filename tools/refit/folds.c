@@ -23,7 +23,7 @@ ss_fit refit_problem(const refit *r, const char *kind, int64_t rows, double soft
     for (ss_constant_value *item = table->items; item < table->items + table->count; item++)
         if (ss_equal(item->fit, kind))
             SS_PUSH(r->pool, fit.parameters,
-                    (ss_parameter){&item->value, item->prior, item->sigma});
+                    (ss_parameter){&item->value, item->prior, item->sigma, false});
     return fit;
 }
 

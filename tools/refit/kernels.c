@@ -3,6 +3,7 @@
 #include "refit.h"
 
 #include "base/text.h"
+#include "fit/device_name.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,8 +42,9 @@ static double number(const ss_sheet *sheet, int64_t row, const char *name)
 static int device_for(const ss_plan **out, kernel_fit *f, const char *device_name, ss_error *err)
 {
     /* An A100 of no stated size is the 80 GB part. */
-    const char *gpu =
-        ss_equal(device_name, "A100") ? "a100-80gb" : ss_gpu_from_device_name(device_name);
+    const char *gpu = ss_equal(device_name, "A100")
+                          ? "a100-80gb"
+                          : ss_read_device_name(f->r->pool, device_name).gpu;
     if (gpu == NULL)
         return ss_invalid(err, "the gpu \"%.40s\" is not known", device_name);
     for (int64_t i = 0; i < f->devices.count; i++)

@@ -54,10 +54,8 @@ static int time_residuals(double *out, bool is_trial, void *context, ss_error *e
 
 static int time_fold(void *context, ss_error *err)
 {
-    (void)err;
     training_fit *f = context;
-    ss_fit_jump(&f->time_fit, f->r->pool, f->residuals);
-    return SS_OK;
+    return ss_fit_jump(&f->time_fit, f->r->pool, f->residuals, err);
 }
 
 /* Predicted over measured, or NAN. */
