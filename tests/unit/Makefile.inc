@@ -4,22 +4,35 @@ tests_unit_unit_LDADD = $(LDADD) $(CUNIT_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/collectives.c \
+	tests/unit/convolution_costs.c \
 	tests/unit/convolutions.c \
 	tests/unit/data.c \
+	tests/unit/data_parallel.c \
+	tests/unit/embedding_costs.c \
 	tests/unit/embeddings.c \
 	tests/unit/harness.c \
 	tests/unit/harness.h \
 	tests/unit/layout.c \
+	tests/unit/matmuls.c \
+	tests/unit/memory.c \
+	tests/unit/nccl_costs.c \
 	tests/unit/optimizer.c \
+	tests/unit/optimizer_costs.c \
 	tests/unit/properties.c \
 	tests/unit/random.c \
 	tests/unit/random.h \
 	tests/unit/resharding.c \
+	tests/unit/resharding_costs.c \
 	tests/unit/scenarios.c \
 	tests/unit/scenarios.h \
 	tests/unit/simulator.c \
+	tests/unit/slowdowns.c \
 	tests/unit/sweeps.c \
+	tests/unit/textbook.c \
+	tests/unit/textbook.h \
 	tests/unit/training.c \
+	tests/unit/transformer_traffic.c \
+	tests/unit/transformer_work.c \
 	tests/unit/vectors.c \
 	tests/unit/vectors.h
 

@@ -27,7 +27,9 @@ const cJSON *json_of(const char *text)
 
 ss_scenario *scenario_of(const char *members)
 {
-    const char *text = with_double_quotes(TEXT("{%s}", members));
+    /* The last member may have a comma after it, so that texts can be joined freely. */
+    int length = (int)strlen(members) - (ss_ends_with(members, ", ") ? 2 : 0);
+    const char *text = with_double_quotes(TEXT("{%.*s}", length, members));
     in_case("%s", text);
     ss_scenario *scenario = SS_NEW(pool, ss_scenario, 1);
     ss_scenario_init(scenario, pool, ss_catalog_new(pool));

@@ -1,0 +1,116 @@
+/* Each term of the NCCL model alone: with all other constants at textbook values. */
+#include "textbook.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *constants, *members;
+    double time_s;
+} term;
+
+#define OP(name) "'collective.op': '" name "', "
+#define USING(algorithm, protocol) \
+    "'comm.algorithm': '" algorithm "', 'comm.protocol': '" protocol "', "
+#define RING OP("all_reduce") USING("ring", "simple")
+#define TREE OP("all_reduce") USING("tree", "simple")
+#define NODE "'gpus': 8"
+#define NODES "'gpus': 32"
+#define SPARSE_NODES "'gpus': 4, 'ranks_per_node': 1"
+
+static void check_terms(const term *terms, int count, double bytes)
+{
+    for (int i = 0; i < count; i++) {
+        use_constants(terms[i].constants);
+        double time_s =
+            time_of(TEXT(COMPUTE_BOUND "'comm.model': 'nccl', 'collective.bytes': %.0f, %s", bytes,
+                         terms[i].members));
+        in_case("%s with %s", terms[i].members, terms[i].constants);
+        CHECK_SAME(time_s, terms[i].time_s);
+    }
+}
+
+TEST(an_empty_collective_pays_a_launch_and_its_hops)
+{
+    const char *launches =
+        "'latency_scale': 2, 'launch_s': 1, 'launch_ll128_s': 10, 'launch_simple_s': 20";
+    const char *hops = "'hop_ll_s': 1, 'hop_ll128_s': 2, 'hop_simple_s': 3, 'network_hop_s': 100, "
+                       "'network_simple_s': 50, 'broadcast_hop_factor': 0.25";
+    const char *peers = "'p2p_launch_s': 1, 'p2p_local_peer_s': 2, 'network_hop_s': 100, "
+                        "'p2p_remote_peer': 0.5";
+    const term terms[] = {
+        {launches, OP("all_reduce") USING("ring", "ll") NODE, 2},
+        {launches, OP("all_reduce") USING("ring", "ll128") NODE, 2 + 10},
+        {launches, RING NODE, 2 + 20},
+        {hops, OP("all_gather") USING("ring", "ll") NODE, 7},
+        {hops, OP("all_gather") USING("ring", "ll128") NODE, 7 * 2},
+        {hops, RING NODE, 2 * 7 * 3},
+        {hops, OP("broadcast") USING("ring", "simple") NODE, 7 * 3 * 0.25},
+        {hops, RING NODES, 2 * (28 * 3 + 3 * 150)},
+        {hops, TREE NODES, 2 * (7 * 3 + 2 * 150)},
+        {hops, OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES, 2 * 150},
+        {"'hop_simple_s': 1, 'multi_node_hop_factor': 1.5", RING NODES, 2 * 28 * 1.5},
+        {"'network_hop_s': 1, 'network_growth': 0.25", RING "'gpus': 64",
+         2 * 7 * (1 + 0.25 * 2 * 2)},
+        {"'nvls_launch_s': 3, 'network_hop_s': 100, 'nvls_hop_factor': 1.5",
+         OP("all_reduce") "'comm.algorithm': 'nvls_tree', " NODES, 3 + 1.5 * 2 * 100},
+        {"", RING NODES ", 'platform.intra_latency': 0.001, 'platform.nic_latency': 0.1",
+         2 * (28 * 0.001 + 3 * 0.1)},
+        {peers, OP("all_to_all") NODE, 1 + 7 * 2},
+        {peers, OP("all_to_all") NODES, 1 + 7 * 2 + 100 * (1 + 0.5 * 24)},
+        {peers, OP("sendrecv") SPARSE_NODES, 1 + 100}};
+    check_terms(terms, SS_COUNT(terms), 0);
+}
+
+TEST(a_large_collective_runs_at_a_share_of_its_busiest_link)
+{
+    double link_s = GIB / LINK_BYTES_PER_S, nic_s = GIB / NIC_BYTES_PER_S;
+    double ring_s = 2 * 7.0 / 8 * link_s, sparse_ring_s = 2 * 3.0 / 4 * nic_s;
+    const term terms[] = {
+        {"'nvswitch_efficiency': 0.8", RING NODE, ring_s / 0.8},
+        {"'ll_efficiency': 0.5", OP("all_reduce") USING("ring", "ll") NODE, ring_s / 0.5},
+        {"'ll128_efficiency': 0.9", OP("all_reduce") USING("ring", "ll128") NODE, ring_s / 0.9},
+        {"'local_copy_all_reduce': 0.5", RING NODE, ring_s + 0.5 * link_s / 8},
+        {"'local_copy': 0.5", OP("all_gather") NODE, (7 + 0.5) / 8 * link_s},
+        {"'launch_s': 0.01, 'ramp': 0.5", RING NODE, 0.01 + ring_s + 0.5 * sqrt(0.01 * ring_s)},
+        {"'nic_efficiency': 0.8", RING SPARSE_NODES, sparse_ring_s / 0.8},
+        {"'ll_network_efficiency': 0.1", OP("all_reduce") USING("ring", "ll") SPARSE_NODES,
+         sparse_ring_s / 0.1},
+        {"'launch_s': 0.01, 'network_ramp': 0.5", RING SPARSE_NODES,
+         0.01 + sparse_ring_s + 0.5 * sqrt(0.01 * sparse_ring_s)},
+        {"'shared_nic_factor': 0.8", RING NODES ", 'platform.nics_per_node': 2",
+         2 * 31.0 / 32 * nic_s / 2 / 0.8},
+        /* Of 8 rings, each GPU passes 7 on inside its node. */
+        {"'multi_node_link_factor': 0.5", RING NODES, 2 * 31.0 / 32 * 7 / 8 * link_s / 0.5},
+        {"'tree_nic_factor': 0.8", TREE "'gpus': 16, 'ranks_per_node': 1", 2 * nic_s / 0.8},
+        {"'nvls_efficiency': 0.75", OP("all_reduce") "'comm.algorithm': 'nvls', " NODE,
+         (1 + 1.0 / 8) * link_s / 0.75},
+        {"'pat_efficiency': 0.5", OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES,
+         3.0 / 4 * nic_s / 0.5},
+        {"'all_to_all_link_efficiency': 0.8", OP("all_to_all") NODE, 7.0 / 8 * link_s / 0.8},
+        {"'all_to_all_nic_efficiency': 0.8", OP("all_to_all") NODES, 24.0 / 32 * nic_s / 0.8},
+        {"'send_link_efficiency': 0.8", OP("sendrecv") NODE, link_s / 0.8},
+        {"'send_channel_bytes_per_s': 1e9", OP("sendrecv") NODE, 0x1p26 / 1e9},
+        {"'send_nic_efficiency': 0.5", OP("sendrecv") SPARSE_NODES, nic_s / 0.5},
+        {"'send_crowded_nic_efficiency': 0.25", OP("sendrecv") NODES, nic_s / 0.25}};
+    check_terms(terms, SS_COUNT(terms), GIB);
+}
+
+TEST(the_cheapest_protocol_is_chosen)
+{
+    const char *constants = "'hop_ll128_s': 0.001, 'hop_simple_s': 0.001, 'll_efficiency': 0.5";
+    const char *members = OP("all_gather") NODE;
+    double small_s = ring_pass_s(8, 1e6, LINK_BYTES_PER_S), large_s = 1e4 * small_s;
+    check_terms(&(term){constants, members, small_s / 0.5}, 1, 1e6);
+    check_terms(&(term){constants, members, 7 * 0.001 + large_s}, 1, 1e10);
+}
+
+TEST(ideal_trees_and_chains_pay_the_latency_of_their_depth)
+{
+    const char *start = COMPUTE_BOUND "'collective.bytes': 0, 'platform.intra_latency': 0.001, "
+                                      "'platform.nic_latency': 0.1, ";
+    CHECK_SAME(time_of(TEXT("%s" OP("all_reduce") "'comm.algorithm': 'tree', " NODES, start)),
+               2 * (7 * 0.001 + 2 * 0.1));
+    CHECK_SAME(time_of(TEXT("%s" OP("all_reduce") "'comm.algorithm': 'nvls_tree', " NODES, start)),
+               2 * (0.001 + 2 * 0.1));
+    CHECK_SAME(time_of(TEXT("%s" OP("broadcast") NODES, start)), 28 * 0.001 + 3 * 0.1);
+}

@@ -1,0 +1,60 @@
+/* What makes compute slower than its kernels: transfers beside it, scale, and slow parts. */
+#include "textbook.h"
+
+/* The gradient of the second unit is reduced wholly during the backward of the first. */
+#define HIDDEN_REDUCTION                                                                     \
+    "'train': {'dp': 'ddp', 'gradient_as_bucket_view': true}, 'model': {'type': 'tensors', " \
+    "'units': [{'params': [[1]], 'flops': 1e12}, {'params': [[16384, 16384]], 'flops': 0}]}, "
+#define COMPUTE_S 3.0
+#define NCCL_RING "'comm.model': 'nccl', 'comm.algorithm': 'ring', "
+
+TEST(a_transfer_slows_the_compute_beside_it)
+{
+    const char *start = MACHINE("1e12", "1e12") HIDDEN_REDUCTION "'gpus': 8, ";
+    const char *nccl = TEXT("%s" NCCL_RING, start);
+    double sent_bytes = 2 * 7.0 / 8 * GIB, transfer_s = sent_bytes / LINK_BYTES_PER_S;
+
+    use_constants("'overlap_slowdown': 0.2"); /* the share of the SMs that it takes */
+    results run = simulate(nccl);
+    CHECK_SAME(VALUE(run, COMM), transfer_s);
+    CHECK_SAME(VALUE(run, COMPUTE), COMPUTE_S + 0.2 * transfer_s);
+    CHECK_SAME(VALUE(run, TIME), COMPUTE_S + 0.2 * transfer_s);
+    CHECK_SAME(time_of(start), COMPUTE_S);
+    CHECK_SAME(time_of(TEXT("%s'train.overlap_grad_reduce': false", nccl)), COMPUTE_S + transfer_s);
+
+    use_constants("'overlap_memory_passes': 6");
+    CHECK_SAME(time_of(nccl), COMPUTE_S + 6 * sent_bytes / 1e12);
+
+    use_constants("'overlap_memory_passes': 600"); /* at worst, compute stands still */
+    CHECK_SAME(time_of(nccl), COMPUTE_S + transfer_s);
+}
+
+TEST(every_doubling_of_the_nodes_slows_compute_a_little)
+{
+    use_constants("'straggle': 0.01");
+    CHECK_SAME(VALUE(simulate(COMPUTE_BOUND HIDDEN_REDUCTION NCCL_RING "'gpus': 64"), COMPUTE),
+               COMPUTE_S * 1.03);
+    CHECK_SAME(VALUE(simulate(COMPUTE_BOUND HIDDEN_REDUCTION "'gpus': 64"), COMPUTE), COMPUTE_S);
+}
+
+TEST(a_slow_gpu_stretches_its_own_compute_and_the_others_idle)
+{
+    use_constants("");
+    results run =
+        simulate(COMPUTE_BOUND HIDDEN_REDUCTION "'gpus': 4, 'slow': [{'gpu': 2, 'factor': 0.25}]");
+    CHECK_SAME(VALUE(run, TIME), 4 * COMPUTE_S);
+    CHECK_SAME(VALUE(run, COMPUTE), (3 + 4) * COMPUTE_S / 4);
+    CHECK_SAME(VALUE(run, PERF_MAX_OVER_MEAN), 4 / (7.0 / 4));
+    CHECK_SAME(VALUE(run, IDLE) + VALUE(run, EXPOSED_COMM), 3 * 3 * COMPUTE_S / 4);
+}
+
+TEST(a_slow_nic_or_link_stretches_the_reduction_of_a_step)
+{
+    use_constants("");
+    const char *start = COMPUTE_BOUND HIDDEN_REDUCTION "'train.overlap_grad_reduce': false, ";
+    CHECK_SAME(time_of(TEXT("%s'gpus': 4, 'ranks_per_node': 1, 'slow': [{'nic': 8, 'factor': 0.2}]",
+                            start)),
+               COMPUTE_S + 2 * ring_pass_s(4, GIB, 0.2 * NIC_BYTES_PER_S));
+    CHECK_SAME(time_of(TEXT("%s'gpus': 2, 'slow': [{'link': [0, 1], 'factor': 0.2}]", start)),
+               COMPUTE_S + 2 * ring_pass_s(2, GIB, 0.2 * LINK_BYTES_PER_S));
+}
