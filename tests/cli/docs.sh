@@ -1,13 +1,22 @@
 #!/usr/bin/env bash
-# Whatever the manual and --help name is there: commands run, links resolve, keys are accepted.
+# Whatever the manual and --help name is there: commands run and print what the manual shows, links
+# resolve, keys are accepted.
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 source "$(dirname "$0")/lib.sh"
 pages=("$source_dir/README.md" "$source_dir"/doc/*.md)
 export SIMSHARD_BUILD_DIR=$build_dir
 
-references() { sed -n '/^<!-- list /,/^<!-- \/list/p' "$1"; }
 commands() { sed -n '/^```sh$/,/^```$/p' "$@"; }
 prose() { sed '/^```/,/^```$/d' "$@"; }
+
+# The page's commands run, and its output blocks and tables are what the program prints today.
+is_current() {
+    cat "$1" >page.md
+    "$source_dir/tools/update-docs" page.md || return 1
+    cmp -s "$1" page.md && return
+    echo "The page differs from the program's output. If the program is right, run tools/update-docs."
+    diff -U1 -L "$1" -L "what the program prints" "$1" page.md
+}
 
 has_anchor() {
     prose "$1" | sed -n 's/^#* //p' | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -qx -- "$2"
@@ -21,10 +30,7 @@ resolves() {
 
 for page in "${pages[@]}"; do
     name=${page#"$source_dir"/}
-    cat "$page" >page.md
-    check "$name: every command runs" "$source_dir/tools/update-docs" page.md
-    check "$name: the reference is current; run tools/update-docs" \
-        diff <(references "$page") <(references page.md)
+    check "$name: every command runs and prints what the page shows" is_current "$page"
     for link in $(prose "$page" | grep -o ']([^):]*)' | tr -d ']()' | sort -u); do
         check "$name: the link $link resolves" resolves "$page" "$link"
     done
@@ -37,11 +43,14 @@ for page in "${pages[@]}"; do
     fi
 done
 
-# The tool that all this rests on must notice a bad command, even in a pipe, and replace old output.
+# All this must notice a bad command, even in a pipe, and old output, which the tool then replaces.
+is_noticed() { ! is_current "$1" >noticed.log 2>&1 && grep -q -- "$2" noticed.log; }
 printf '%s\n' '```sh' 'simshard --no-such-option | head -n 1' '```' >bad.md
-check "a failing example is noticed" \
-    test "$("$source_dir/tools/update-docs" bad.md 2>bad.log; echo $?)" = 1
+check "a failing example is noticed" is_noticed bad.md 'this failed'
+printf '%s\n' '<!-- list keys -->' old '<!-- /list -->' >stale.md
+check "an old table is noticed" is_noticed stale.md '^-old$'
 printf '%s\n' '```sh' 'echo new' '```' '```output' old '```' >stale.md
+check "old output is noticed" is_noticed stale.md '^-old$'
 "$source_dir/tools/update-docs" stale.md
 check "old output is replaced" test "$(sed -n 5p stale.md)" = new
 
