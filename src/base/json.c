@@ -54,6 +54,22 @@ static int blank_extras(char *text)
     return deepest;
 }
 
+/* Python writes NaN and Infinity bare. As text, they fail only where a number is needed. */
+static const char *quote_non_finite(ss_pool *pool, char *text)
+{
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    ss_buffer out = ss_buffer_new(pool);
+    const char *copied = text;
+    for (char *at = text; *at != '\0'; at = *at == '"' ? end_of_string(at) : at + 1)
+        for (int i = 0; at >= copied && i < SS_COUNT(words); i++)
+            if (*at == words[i][0] && ss_starts_with(at, words[i])) {
+                ss_appendf(&out, "%.*s\"%s\"", (int)(at - copied), copied, words[i]);
+                copied = at + strlen(words[i]);
+            }
+    ss_append(&out, copied);
+    return out.bytes;
+}
+
 static int refuse_duplicates(ss_pool *scratch, const cJSON *json, ss_error *err)
 {
     ss_map names = {0};
@@ -93,13 +109,13 @@ static int refuse_syntax(const char *text, size_t offset, ss_error *err)
 /* *out stays NULL if the text is not JSON at all. */
 static int parse(cJSON **out, ss_pool *pool, ss_pool *scratch, const char *text, ss_error *err)
 {
-    char *plain = ss_valid_utf8(scratch, text);
-    if (blank_extras(plain) > SS_MAX_JSON_DEPTH)
+    char *valid = ss_valid_utf8(scratch, text);
+    if (blank_extras(valid) > SS_MAX_JSON_DEPTH)
         return ss_invalid(err, "nested deeper than the limit of %d levels", SS_MAX_JSON_DEPTH);
-    const char *stop = plain;
+    const char *plain = quote_non_finite(scratch, valid), *stop = plain;
     cJSON *json = cJSON_ParseWithOpts(plain, &stop, true);
     if (json == NULL)
-        return refuse_syntax(text, (size_t)(stop - plain), err);
+        return refuse_syntax(plain, (size_t)(stop - plain), err);
     *out = ss_json_own(pool, json);
     return refuse_duplicates(scratch, json, err);
 }
@@ -143,9 +159,8 @@ cJSON *ss_json_copy(ss_pool *pool, const cJSON *json)
     return ss_json_own(pool, cJSON_Duplicate(json, true));
 }
 
-static void append_compact(ss_buffer *out, const cJSON *json)
+static void append_printed(ss_buffer *out, char *text)
 {
-    char *text = cJSON_PrintUnformatted(json);
     if (text == NULL)
         ss_out_of_memory();
     ss_append(out, text);
@@ -155,39 +170,19 @@ static void append_compact(ss_buffer *out, const cJSON *json)
 const char *ss_json_print(ss_pool *pool, const cJSON *json)
 {
     ss_buffer out = ss_buffer_new(pool);
-    append_compact(&out, json);
+    append_printed(&out, cJSON_PrintUnformatted(json));
     return out.bytes;
 }
 
 void ss_json_append_text(ss_buffer *out, const char *text)
 {
     cJSON string = {.type = cJSON_String | cJSON_IsReference, .valuestring = (char *)text};
-    append_compact(out, &string);
-}
-
-static void append_indented(ss_buffer *out, const cJSON *json, int indent)
-{
-    bool is_object = cJSON_IsObject(json);
-    if (json->child == NULL || (!is_object && json->child->child == NULL)) {
-        append_compact(out, json);
-        return;
-    }
-    ss_append(out, is_object ? "{" : "[");
-    SS_JSON_EACH (item, json) {
-        ss_appendf(out, "\n%*s", indent + 2, "");
-        if (is_object) {
-            ss_json_append_text(out, item->string);
-            ss_append(out, ": ");
-        }
-        append_indented(out, item, indent + 2);
-        ss_append(out, item->next != NULL ? "," : "");
-    }
-    ss_appendf(out, "\n%*s%c", indent, "", is_object ? '}' : ']');
+    append_printed(out, cJSON_PrintUnformatted(&string));
 }
 
 void ss_json_append_pretty(ss_buffer *out, const cJSON *json)
 {
-    append_indented(out, json, 0);
+    append_printed(out, cJSON_Print(json));
     ss_append(out, "\n");
 }
 

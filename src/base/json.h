@@ -8,7 +8,7 @@
 
 #define SS_MAX_JSON_DEPTH 64
 
-/* Accepts comments and trailing commas; refuses duplicate keys. Messages give the line. */
+/* Accepts comments and trailing commas, reads NaN and Infinity as text, refuses duplicate keys. */
 int ss_json_parse(cJSON **out, ss_pool *pool, const char *text, ss_error *err);
 
 /* A value from the command line or a cell: JSON if it parses as JSON, else text. */
@@ -21,7 +21,7 @@ cJSON *ss_json_copy(ss_pool *pool, const cJSON *json);
 /* On one line. */
 const char *ss_json_print(ss_pool *pool, const cJSON *json);
 
-/* Indented, with lists of plain values kept on one line. */
+/* Indented, and with a line end. */
 void ss_json_append_pretty(ss_buffer *out, const cJSON *json);
 
 /* Appends `text` as a JSON string. */
