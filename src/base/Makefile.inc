@@ -22,6 +22,8 @@ libsimshard_a_SOURCES += \
 	src/base/pool.h \
 	src/base/sheet.c \
 	src/base/sheet.h \
+	src/base/sheet_layout.c \
+	src/base/sheet_layout.h \
 	src/base/shipped.c \
 	src/base/shipped.h \
 	src/base/text.c \

@@ -75,6 +75,21 @@ static void feed(ss_csv_reader *reader, const char *text, size_t length)
         ss_out_of_memory(); /* the only failure of a parser that is not strict */
 }
 
+static bool has_stray_quote(ss_csv_reader *reader)
+{
+    const ss_csv_row *row = &reader->row;
+    if (memchr(row->text, '"', row->length) == NULL)
+        return false;
+    struct csv_parser strict;
+    csv_init(&strict, CSV_STRICT);
+    csv_set_delim(&strict, csv_get_delim(&reader->parser));
+    csv_set_space_func(&strict, is_blank);
+    csv_set_blk_size(&strict, row->length + 1);
+    bool is_refused = csv_parse(&strict, row->text, row->length, NULL, NULL, NULL) != row->length;
+    csv_free(&strict);
+    return is_refused;
+}
+
 int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text, ss_error *err)
 {
     *out = NULL;
@@ -84,6 +99,7 @@ int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text
     }
     if ((*text)[strspn(*text, " ")] == '\0')
         return SS_OK;
+    reader->row.text = *text;
     for (begin_row(reader); !reader->row_is_whole; reader->lines_read++) {
         if (**text == '\0')
             return ss_invalid(err, "line %" PRId64 ": a double quote is never closed",
@@ -91,8 +107,10 @@ int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text
         size_t length = strcspn(*text, "\n");
         feed(reader, *text, length);
         feed(reader, "\n", 1);
+        reader->row.length = (size_t)(*text - reader->row.text) + length;
         *text += length + ((*text)[length] == '\n');
     }
+    reader->row.has_stray_quote = has_stray_quote(reader);
     *out = &reader->row;
     return SS_OK;
 }

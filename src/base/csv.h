@@ -13,6 +13,10 @@ ss_csv_reader *ss_csv_reader_new(ss_pool *pool, char delimiter);
 typedef struct {
     ss_texts cells; /* valid until the next row is read */
     int64_t line;   /* where the row starts, from 1 */
+    /* From ss_csv_next alone: */
+    const char *text; /* the row as written, which is `length` bytes long */
+    size_t length;
+    bool has_stray_quote; /* one that neither encloses a cell nor is doubled inside one */
 } ss_csv_row;
 
 /* Reads the next row of `*text` and moves on. At the end, *out is NULL. Empty lines are skipped. */

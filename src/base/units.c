@@ -87,6 +87,23 @@ bool ss_parse_quantity(double *out, const char *text, ss_quantity unit)
     return scale > 0 && isfinite(*out);
 }
 
+bool ss_parse_reading(ss_reading *out, const char *text)
+{
+    static const char *const base_units[] = {[SS_BYTES] = "bytes",
+                                             [SS_BYTES_PER_S] = "bytes/s",
+                                             [SS_SECONDS] = "seconds",
+                                             [SS_FLOPS] = "FLOPs"};
+    *out = (ss_reading){0};
+    out->unit = read_number(&out->value, text);
+    if (out->unit == NULL || strpbrk(out->unit, "0123456789.,:;+-_") != NULL)
+        return false;
+    double scaled;
+    for (ss_quantity unit = SS_BYTES; *out->unit != '\0' && unit <= SS_FLOPS; unit++)
+        if (ss_parse_quantity(&scaled, text, unit))
+            *out = (ss_reading){scaled, base_units[unit], true};
+    return true;
+}
+
 ss_short_text ss_human(double value, ss_quantity unit)
 {
     static const struct {

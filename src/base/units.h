@@ -12,6 +12,15 @@ bool ss_parse_number(double *out, const char *text);
 /* Reads a number with an optional unit of this kind, such as "400Gbps", into bytes and seconds. */
 bool ss_parse_quantity(double *out, const char *text, ss_quantity unit);
 
+/* A number in whatever unit an instrument printed: "70000 MiB", "41 %", "250.5 W". */
+typedef struct {
+    double value;
+    const char *unit; /* "bytes", "seconds" and so on where the prefix is known, else as written */
+    bool is_scaled;   /* to that base unit */
+} ss_reading;
+
+bool ss_parse_reading(ss_reading *out, const char *text);
+
 /* Returned by value, so that several can be arguments of one printf. */
 typedef struct {
     char text[32];

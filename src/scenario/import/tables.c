@@ -19,8 +19,12 @@ static int read_table(cJSON *tables, ss_pool *pool, const ss_sheet *sheet, int64
     for (int64_t column = 0; column < sheet->names.count; column++) {
         const char *name = ss_sheet_plain_name(pool, sheet->names.items[column]);
         const char *cell = ss_sheet_cell(sheet, row, column);
-        if (!ss_equal(name, "name"))
+        if (!ss_equal(name, "name") && !ss_starts_with(name, "note."))
             SS_TRY_IN(ss_sheet_value(&cell, pool, sheet, row, column, err), err, "%s", name);
+        ss_reading share;
+        if (ss_equal(name, "cache_ratio") && ss_parse_reading(&share, cell) &&
+            ss_equal(share.unit, "%"))
+            cell = ss_format(pool, "%.15g", share.value / 100);
         if (cell[0] != '\0' && !ss_starts_with(name, "note."))
             cJSON_AddStringToObject(table, name, cell);
     }
@@ -38,5 +42,6 @@ int ss_import_tables(ss_source *source, ss_pool *pool, ss_error *err)
         SS_TRY_IN(read_table(tables, pool, &sheet, row, err), err, "line %" PRId64,
                   sheet.lines.items[row]);
     source->json = tables;
+    source->warnings = sheet.warnings;
     return SS_OK;
 }
