@@ -54,7 +54,7 @@ static int fuzz_layouts(ss_pool *pool, char *text, ss_error *err)
 
 static int fuzz_topology(ss_pool *pool, char *text, ss_error *err)
 {
-    ss_source source = {.text = text, .nic_columns = -1};
+    ss_source source = {.text = ss_trim(text)};
     SS_TRY(ss_import_topology(&source, pool, err));
     const cJSON *platform = source.json;
     int64_t nics = source.nic_columns;

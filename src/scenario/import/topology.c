@@ -25,7 +25,15 @@ static int64_t header_gpus(const ss_texts *words)
     int64_t gpus = 0;
     while (gpus < words->count && is_gpu_name(words->items[gpus], gpus))
         gpus++;
-    return gpus < words->count && is_connection(words->items[gpus]) ? 0 : gpus;
+    /* The names of NICs follow, each with its number, and then "CPU Affinity". */
+    for (int64_t i = gpus; gpus > 0 && i < words->count; i++) {
+        const char *word = words->items[i];
+        if (ss_starts_with(word, "CPU") || ss_equal(word, "NUMA"))
+            break;
+        if (is_connection(word) || strpbrk(word, "0123456789") == NULL)
+            return 0;
+    }
+    return gpus;
 }
 
 static int add_row(cJSON *links, int64_t *nics, const ss_texts *words, int64_t gpus, ss_error *err)
@@ -48,34 +56,69 @@ bool ss_is_topology_header(const ss_texts *words)
     return header_gpus(words) > 0;
 }
 
+typedef struct {
+    cJSON *links;
+    int64_t line, gpus, rows, nics;
+} listing;
+
+typedef SS_VECTOR(listing) listings;
+
+static int read_line(listings *all, ss_pool *pool, const ss_texts *words, int64_t line,
+                     ss_error *err)
+{
+    listing *last = all->count > 0 ? SS_LAST(*all) : NULL;
+    if (last != NULL && last->rows < last->gpus && is_gpu_name(words->items[0], last->rows) &&
+        !ss_is_topology_header(words)) {
+        int status = add_row(last->links, &last->nics, words, last->gpus, err);
+        last->rows++;
+        return all->count == 1 ? status : SS_OK; /* later ones are only compared */
+    }
+    if (ss_is_topology_header(words))
+        SS_PUSH(pool, *all,
+                (listing){ss_json_own(pool, cJSON_CreateArray()), line, header_gpus(words), 0, 0});
+    return SS_OK;
+}
+
+/* A platform has one kind of node, so further listings can only repeat the first. */
+static void warn_of_others(ss_source *source, ss_pool *pool, const listings *all)
+{
+    const listing *first = &all->items[0], *odd = NULL;
+    for (const listing *other = SS_LAST(*all); other > first; other--)
+        if (other->nics != first->nics || !cJSON_Compare(other->links, first->links, true))
+            odd = other;
+    SS_PUSH(pool, source->warnings,
+            ss_format(pool, "holds %" PRId64 " listings; the first is used for every node, %s",
+                      all->count,
+                      odd == NULL ? "and the others agree with it"
+                                  : ss_format(pool, "though the one at line %" PRId64 " differs",
+                                              odd->line)));
+}
+
 int ss_import_topology(ss_source *source, ss_pool *pool, ss_error *err)
 {
-    const char *text = source->text;
-    int64_t *nic_columns = &source->nic_columns;
-    cJSON *platform = ss_json_own(pool, cJSON_CreateObject());
-    cJSON *links = cJSON_AddArrayToObject(platform, "links");
-    char *rest = ss_copy_text(pool, text, strlen(text));
-    int64_t gpus = 0, rows = 0, number = 1;
-    for (char *line; (gpus == 0 || rows < gpus) && (line = ss_next_line(&rest)); number++) {
+    listings all = {0};
+    char *rest = ss_copy_text(pool, source->text, strlen(source->text)), *line;
+    for (int64_t number = 1; (line = ss_next_line(&rest)) != NULL; number++) {
         ss_texts words = ss_split_words(pool, line);
-        if (gpus == 0) {
-            gpus = header_gpus(&words);
-        } else if (words.count > 0 && is_gpu_name(words.items[0], rows)) {
-            SS_TRY_IN(add_row(links, nic_columns, &words, gpus, err), err, "line %" PRId64, number);
-            rows++;
-        }
+        if (words.count > 0)
+            SS_TRY_IN(read_line(&all, pool, &words, number, err), err, "line %" PRId64, number);
     }
-    if (gpus == 0)
-        return ss_invalid(err, "expected a machine description in JSON, SimGrid XML, or the output "
-                               "of `nvidia-smi topo -m` with its header (GPU0 GPU1 ...)");
-    if (rows < gpus)
+    if (all.count == 0)
+        return ss_invalid(err, "the header of `nvidia-smi topo -m` (GPU0 GPU1 ...) is missing");
+    const listing *first = &all.items[0];
+    if (first->rows < first->gpus)
         return ss_invalid(
             err, "the header names %" PRId64 " GPUs, but the row of GPU%" PRId64 " is missing",
-            gpus, rows);
-    ss_json_add_int(platform, "gpus_per_node", gpus);
+            first->gpus, first->rows);
+    if (all.count > 1)
+        warn_of_others(source, pool, &all);
+    cJSON *platform = ss_json_own(pool, cJSON_CreateObject());
+    cJSON_AddItemToObject(platform, "links", cJSON_Duplicate(first->links, true));
+    ss_json_add_int(platform, "gpus_per_node", first->gpus);
     cJSON_AddStringToObject(platform, "intra", "links");
-    if (*nic_columns > 0)
-        ss_json_add_int(platform, "nics_per_node", *nic_columns);
+    if (first->nics > 0)
+        ss_json_add_int(platform, "nics_per_node", first->nics);
     source->json = platform;
+    source->nic_columns = first->nics;
     return SS_OK;
 }
