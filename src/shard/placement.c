@@ -88,46 +88,161 @@ ss_piece ss_local_piece(const ss_space *space, const ss_placement *placement, in
     return piece;
 }
 
-bool ss_is_pytorch_notation(const char *text)
+/* One item of a layout in either notation: "S01", "R", "Shard(dim=0)", "P(sum)", "S(1)[0]". */
+typedef struct {
+    const char *text;            /* for messages */
+    const char *name, *argument; /* the latter is what the parentheses hold, or NULL */
+    int order;                   /* the number in square brackets, or -1 */
+} entry;
+
+typedef SS_VECTOR(entry) entry_list;
+
+#define DIGITS "0123456789"
+
+static size_t name_length(const char *at)
 {
-    return strstr(text, "Shard") || strstr(text, "Replicate") || strstr(text, "Partial");
+    /* Letters need no comma between them, as in RS01 and PS(0)R. */
+    bool is_letter = strchr("RSP", at[0]) != NULL && !islower((unsigned char)at[1]);
+    size_t length = is_letter ? 1 + strspn(at + 1, DIGITS) : strcspn(at, ",()[]");
+    return length > 0 ? length : 1;
 }
 
-static int parse_axis(ss_placement *placement, const ss_space *space, int axis, const char *entry,
-                      ss_error *err)
+static size_t parenthesised_length(const char *at)
 {
-    if (ss_equal(entry, "Replicate()") || ss_equal(entry, "Replicate"))
+    size_t length = 0;
+    for (int depth = 0; at[0] == '(' && at[length] != '\0';) {
+        depth += (at[length] == '(') - (at[length] == ')');
+        length++;
+        if (depth == 0)
+            return length;
+    }
+    return 0;
+}
+
+static entry take_entry(ss_pool *pool, const char **rest)
+{
+    const char *start = *rest, *at = start + name_length(start);
+    entry found = {.name = ss_copy_text(pool, start, (size_t)(at - start)), .order = -1};
+    if (ss_starts_with(found.name, "torch."))
+        found.name = strrchr(found.name, '.') + 1;
+    size_t length = parenthesised_length(at);
+    if (length > 0)
+        found.argument = ss_copy_text(pool, at + 1, length - 2);
+    at += length;
+    if (length > 0 && at[0] == '[' && isdigit((unsigned char)at[1]) && at[2] == ']') {
+        found.order = at[1] - '0';
+        at += 3;
+    }
+    found.text = ss_copy_text(pool, start, (size_t)(at - start));
+    *rest = at;
+    return found;
+}
+
+/* The entries alone, without spaces, quotes, or the tuple, list or larger printout around them. */
+static const char *unwrapped(ss_pool *pool, const char *text)
+{
+    char *plain = ss_copy_text(pool, text, strlen(text)), *end = plain;
+    for (; *text != '\0'; text++)
+        if (!isspace((unsigned char)*text) && *text != '\'' && *text != '"')
+            *end++ = *text;
+    *end = '\0';
+    if (strstr(plain, "placements=") != NULL) {
+        plain = strstr(plain, "placements=") + strlen("placements=");
+        if (parenthesised_length(plain) > 0)
+            plain[parenthesised_length(plain)] = '\0';
+    } else if (ss_starts_with(plain, "Spec(") && ss_ends_with(plain, ")")) {
+        /* Spec(f32[8,8](S(0)R)), and formerly Spec(S(0)Ron(8,8)). */
+        plain += strlen("Spec(");
+        char *on = strstr(plain, "on("), *open = strchr(plain, '(');
+        *(on != NULL ? on : end - 1) = '\0';
+        plain = on == NULL && open != NULL ? open : plain;
+    }
+    size_t length = parenthesised_length(plain);
+    return length > 0 && plain[length] == '\0' ? ss_copy_text(pool, plain + 1, length - 2) : plain;
+}
+
+/* Stops one entry past the most that a layout can have. */
+static entry_list entries_of(ss_pool *pool, const char *text)
+{
+    entry_list entries = {0};
+    const char *rest = unwrapped(pool, text);
+    for (rest += strspn(rest, "[]"); *rest != '\0' && entries.count <= SS_MAX_DIMS;) {
+        SS_PUSH(pool, entries, take_entry(pool, &rest));
+        rest += strspn(rest, "]");
+        rest += *rest == ',';
+        rest += strspn(rest, "[]");
+    }
+    return entries;
+}
+
+static bool is_colossalai_entry(const entry *e)
+{
+    bool is_cut = e->name[0] == 'S' && e->name[1 + strspn(e->name + 1, DIGITS)] == '\0';
+    return e->argument == NULL && (is_cut || ss_equal(e->name, "R"));
+}
+
+static bool is_replicate(const entry *e)
+{
+    static const char *const names[] = {"R", "Replicate", NULL};
+    return ss_find_word(names, e->name) >= 0 && (e->argument == NULL || e->argument[0] == '\0');
+}
+
+/* Every reduction moves the bytes of a sum. */
+static bool is_partial(ss_pool *pool, const entry *e)
+{
+    static const char *const names[] = {"P",      "Partial",      "_Partial",
+                                        "MaskP",  "_MaskPartial", "MaskPartial",
+                                        "_NormP", "_NormPartial", NULL};
+    static const char *const reductions[] = {"", "sum", "avg", "max", "min", "product", NULL};
+    int name = ss_find_word(names, e->name);
+    const char *reduction = e->argument == NULL ? "" : e->argument;
+    while (strpbrk(reduction, "=.") != NULL) /* reduce_op=<RedOpType.SUM:0> */
+        reduction = strpbrk(reduction, "=.") + 1;
+    reduction = ss_copy_text(pool, reduction, strcspn(reduction, ":"));
+    return name > 2 || (name >= 0 && ss_find_word(reductions, reduction) >= 0);
+}
+
+static int parse_axis(ss_placement *placement, ss_pool *pool, const ss_space *space, int axis,
+                      const entry *e, ss_error *err)
+{
+    static const char *const shards[] = {"S", "Shard", NULL};
+    if (is_replicate(e))
         return SS_OK;
-    if (ss_equal(entry, "Partial()") || ss_equal(entry, "Partial") ||
-        ss_equal(entry, "Partial(sum)")) {
+    if (is_partial(pool, e)) {
         *placement = ss_placement_with(placement, axis, SS_PARTIAL);
         return SS_OK;
     }
-    const char *start = ss_starts_with(entry, "Shard(dim=") ? "Shard(dim=" : "Shard(";
-    const char *digits = ss_starts_with(entry, start) ? entry + strlen(start) : "";
+    if (ss_equal(e->name, "_S") || ss_ends_with(e->name, "StridedShard"))
+        return ss_invalid(err,
+                          "a strided shard cannot be simulated. Where it only says that a later "
+                          "mesh axis cuts first, as for FSDP over tensor parallelism, write "
+                          "that order in ColossalAI's form, such as S10,R");
+    const char *digits =
+        e->argument != NULL && ss_find_word(shards, e->name) >= 0 ? e->argument : "";
+    digits += ss_starts_with(digits, "dim=") ? strlen("dim=") : 0;
     char *end;
     long dim = strtol(digits, &end, 10);
-    if (end == digits || !ss_equal(end, ")"))
-        return ss_invalid(err, "\"%s\" is not Shard(d), Replicate() or Partial()", entry);
+    if (end == digits || *end != '\0')
+        return ss_invalid(err, "\"%.40s\" is not Shard(d), Replicate() or Partial()", e->text);
     if (dim < -space->tensor.dims || dim >= space->tensor.dims)
         return ss_invalid(err, "the tensor has no dimension %ld; expected 0 to %d", dim,
                           space->tensor.dims - 1);
     *placement =
         ss_placement_with(placement, axis, (int)(dim < 0 ? dim + space->tensor.dims : dim));
+    if (e->order >= 0)
+        placement->depth[axis] = (int8_t)e->order;
     return SS_OK;
 }
 
-static int parse_dimension(ss_placement *placement, const ss_space *space, int dim,
-                           const char *entry, ss_error *err)
+static int parse_dimension(ss_placement *placement, const ss_space *space, int dim, const entry *e,
+                           ss_error *err)
 {
-    if (ss_equal(entry, "R"))
-        return SS_OK;
-    if (entry[0] != 'S' || entry[1] == '\0' || entry[1 + strspn(entry + 1, "0123456789")] != '\0')
+    if (!is_colossalai_entry(e) || ss_equal(e->name, "S"))
         return ss_invalid(err,
-                          "\"%s\" is not R, or S with mesh axes such as S0 or S01; for partial "
+                          "\"%.40s\" is not R, or S with mesh axes such as S0 or S01; for partial "
                           "sums use PyTorch's form, such as Shard(0),Partial()",
-                          entry);
-    for (const char *digit = entry + 1; *digit != '\0'; digit++) {
+                          e->text);
+    for (const char *digit = e->name + 1; *digit != '\0'; digit++) {
         int axis = *digit - '0';
         if (axis >= space->mesh.dims)
             return ss_invalid(err, "the mesh has no axis %d; expected 0 to %d", axis,
@@ -139,35 +254,72 @@ static int parse_dimension(ss_placement *placement, const ss_space *space, int d
     return SS_OK;
 }
 
-/* Copies the text up to the next comma, without spaces or square brackets, and moves past it. */
-static void take_entry(char *entry, size_t size, const char **text)
+static int check_order(const ss_placement *placement, const ss_space *space, ss_error *err)
 {
-    size_t length = 0;
-    for (; **text != '\0' && **text != ','; ++*text)
-        if (!isspace((unsigned char)**text) && **text != '[' && **text != ']' && length + 1 < size)
-            entry[length++] = **text;
-    entry[length] = '\0';
-    *text += **text == ',';
+    for (int dim = 0; dim < space->tensor.dims; dim++)
+        for (int depth = 0; depth < ss_cut_count(placement, dim); depth++)
+            if (ss_axis_at(placement, dim, depth) < 0)
+                return ss_invalid(err, "the cuts of dimension %d lack [%d] in their order", dim,
+                                  depth);
+    return SS_OK;
+}
+
+/* One entry like S0 makes it ColossalAI's. R's alone are both's: PyTorch prints them as RR. */
+static bool is_pytorch(const entry_list *entries, const char *text)
+{
+    int64_t shared = 0;
+    for (int64_t i = 0; i < entries->count; i++) {
+        const entry *e = &entries->items[i];
+        if (is_colossalai_entry(e) && e->name[0] == 'S')
+            return false;
+        shared += is_colossalai_entry(e);
+    }
+    return shared < entries->count || strstr(text, "RR") != NULL;
+}
+
+bool ss_is_pytorch_notation(const char *text)
+{
+    ss_pool *scratch = ss_pool_new();
+    entry_list entries = entries_of(scratch, text);
+    bool answer = is_pytorch(&entries, text);
+    ss_pool_free(scratch);
+    return answer;
+}
+
+static int parse(ss_placement *out, ss_pool *pool, const ss_space *space, const char *text,
+                 ss_error *err)
+{
+    entry_list entries = entries_of(pool, text);
+    bool by_axis = is_pytorch(&entries, text);
+    int expected = by_axis ? space->mesh.dims : space->tensor.dims;
+    *out = ss_replicated();
+    int64_t letters = 0;
+    for (int i = 0; i < entries.count && i < SS_MAX_DIMS; i++) {
+        const entry *e = &entries.items[i];
+        letters += ss_equal(e->text, "R");
+        SS_TRY(by_axis ? parse_axis(out, pool, space, i, e, err)
+                       : parse_dimension(out, space, i, e, err));
+    }
+    bool fits_either =
+        letters == entries.count && (letters == space->mesh.dims || letters == space->tensor.dims);
+    if (entries.count != expected && !fits_either)
+        return ss_invalid(err, "has %d%s entries; expected %d, one for each %s", (int)entries.count,
+                          entries.count > SS_MAX_DIMS ? " or more" : "", expected,
+                          by_axis ? "mesh axis" : "dimension of the tensor");
+    if (ss_has_partial(out) && !ss_is_ascending(out))
+        return ss_invalid(err,
+                          "a partial sum beside cuts out of the mesh's order is not simulated");
+    return check_order(out, space, err);
 }
 
 int ss_placement_parse(ss_placement *out, const ss_space *space, const char *text, ss_error *err)
 {
-    bool is_pytorch = ss_is_pytorch_notation(text);
-    int expected = is_pytorch ? space->mesh.dims : space->tensor.dims, entries = 1;
-    for (const char *comma = strchr(text, ','); comma != NULL; comma = strchr(comma + 1, ','))
-        entries++;
-    if (entries != expected)
-        return ss_invalid(err, "\"%.80s\" has %d entries; expected %d, one for each %s", text,
-                          entries, expected, is_pytorch ? "mesh axis" : "dimension of the tensor");
-    *out = ss_replicated();
-    const char *rest = text;
-    for (int i = 0; i < entries; i++) {
-        char entry[40];
-        take_entry(entry, sizeof entry, &rest);
-        SS_TRY_IN((is_pytorch ? parse_axis : parse_dimension)(out, space, i, entry, err), err,
-                  "\"%.80s\"", text);
-    }
-    return SS_OK;
+    ss_pool *scratch = ss_pool_new();
+    int status = parse(out, scratch, space, text, err);
+    ss_pool_free(scratch);
+    if (status != SS_OK)
+        ss_error_prefix(err, "\"%.80s\"", text);
+    return status;
 }
 
 const char *ss_placement_text(ss_pool *pool, const ss_space *space, const ss_placement *placement,
