@@ -76,6 +76,7 @@ data_files = \
 	src/data/defaults.json \
 	src/data/fitted.json \
 	src/data/gpus.json \
+	src/data/hugging_face.json \
 	src/data/models/criteo.json \
 	src/data/models/gpt2.json \
 	src/data/models/llama3-405b.json \

@@ -7,8 +7,9 @@
 typedef struct ss_architecture {
     int norms; /* per layer; 0 if they have no weights */
     enum { NO_QK_NORM, QK_NORM_PER_HEAD, QK_NORM_FULL } qk_norm;
-    bool has_biases;   /* on every matrix and norm of a layer */
-    bool has_qkv_bias; /* on those alone */
+    bool has_biases;        /* on every matrix and norm of a layer */
+    bool has_qkv_bias;      /* on those alone */
+    bool lacks_output_bias; /* whatever model.attention_bias says */
     bool has_head_bias, fuses_qkv, fuses_gate;
     bool is_transposed; /* matrices are stored [in, out] */
 } architecture;
@@ -26,6 +27,10 @@ static const architecture architectures[] = {
     {.norms = 2, .qk_norm = QK_NORM_FULL},                                      /* olmo2 */
     {.norms = 2, .has_biases = true, .fuses_qkv = true, .is_transposed = true}, /* gpt2 */
     {.norms = 2, .has_biases = true, .fuses_qkv = true},                        /* gpt_neox */
+    {.norms = 2, .lacks_output_bias = true, .fuses_gate = true},                /* glm */
+    {.norms = 4, .lacks_output_bias = true, .fuses_gate = true},                /* glm4 */
+    {.norms = 1},                                                               /* cohere */
+    {.norms = 2, .has_biases = true},                                           /* starcoder2 */
 };
 
 static bool flag_or(const ss_scenario *scenario, ss_key key, bool fallback)
@@ -55,6 +60,22 @@ static int derive_widths(ss_scenario *scenario, ss_error *err)
     return SS_OK;
 }
 
+static const bool *full_attention_layers(const ss_scenario *scenario)
+{
+    int64_t layers = ss_int(scenario, SS_KEY_LAYERS);
+    int64_t every = ss_int(scenario, SS_KEY_FULL_ATTENTION_EVERY);
+    bool *is_full = SS_NEW(scenario->pool, bool, layers);
+    for (int64_t layer = every - 1; every > 0 && layer < layers; layer += every)
+        is_full[layer] = true;
+    SS_JSON_EACH (layer, ss_value(scenario, SS_KEY_FULL_ATTENTION_LAYERS)) {
+        if (layer->valueint < layers)
+            is_full[layer->valueint] = true;
+        else
+            ss_note(scenario, "model.full_attention_layers names layers past model.layers");
+    }
+    return is_full;
+}
+
 int ss_transformer_read(ss_transformer *out, ss_scenario *scenario, ss_error *err)
 {
     SS_TRY(derive_widths(scenario, err));
@@ -69,7 +90,7 @@ int ss_transformer_read(ss_transformer *out, ss_scenario *scenario, ss_error *er
         .vocab = ss_int(scenario, SS_KEY_VOCAB),
         .positions = ss_int(scenario, SS_KEY_POSITIONS),
         .sliding_window = ss_int(scenario, SS_KEY_SLIDING_WINDOW),
-        .full_attention_every = ss_int(scenario, SS_KEY_FULL_ATTENTION_EVERY),
+        .is_full = full_attention_layers(scenario),
         .is_gated = ss_flag(scenario, SS_KEY_GATED_MLP),
         .is_tied = ss_flag(scenario, SS_KEY_TIED_EMBEDDINGS),
         .has_attention_bias = flag_or(scenario, SS_KEY_ATTENTION_BIAS, kind->has_biases),
@@ -143,7 +164,8 @@ static void add_attention(lister *l, ss_local_widths local, int64_t tp)
         add_matrix(l, "wk", local.key, CUT_OUTPUTS, copies, has_bias);
         add_matrix(l, "wv", local.key, CUT_OUTPUTS, copies, has_bias);
     }
-    add_matrix(l, "wo", local.query, CUT_INPUTS, 1, model->has_attention_bias);
+    add_matrix(l, "wo", local.query, CUT_INPUTS, 1,
+               model->has_attention_bias && !kind->lacks_output_bias);
     if (kind->qk_norm != NO_QK_NORM) {
         add_norm(l, "q_norm", kind->qk_norm == QK_NORM_FULL ? local.query : model->head_dim);
         add_norm(l, "k_norm", kind->qk_norm == QK_NORM_FULL ? local.key : model->head_dim);
@@ -216,6 +238,5 @@ double ss_transformer_flops_per_token(const ss_transformer *model, int64_t seq_l
 
 bool ss_layer_has_window(const ss_transformer *model, int64_t layer)
 {
-    return model->sliding_window > 0 &&
-           (model->full_attention_every == 0 || (layer + 1) % model->full_attention_every != 0);
+    return model->sliding_window > 0 && !model->is_full[layer];
 }

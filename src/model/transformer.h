@@ -7,7 +7,8 @@
 
 typedef struct {
     int64_t layers, hidden, heads, kv_heads, head_dim, ffn, vocab, positions;
-    int64_t sliding_window, full_attention_every; /* 0 for none */
+    int64_t sliding_window; /* 0 for none */
+    const bool *is_full;    /* per layer: whether it goes without the window */
     bool is_gated, is_tied, has_attention_bias, has_mlp_bias;
     const struct ss_architecture *architecture;
 } ss_transformer;

@@ -82,7 +82,10 @@ static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPU
 
 static const ss_type model_type = {WORDS("transformer", "tensors", "conv", "unet3d", "embedding")};
 static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",
-                                           "phi3", "olmo", "olmo2", "gpt2", "gpt_neox")};
+                                           "phi3", "olmo", "olmo2", "gpt2", "gpt_neox", "glm",
+                                           "glm4", "cohere", "starcoder2")};
+static const ss_type layer_number = {WHOLE(0, SS_MAX_LAYERS - 1)};
+static const ss_type layer_numbers = {LIST(layer_number, 0, SS_MAX_LAYERS)};
 
 static const ss_type side = {WHOLE(0, 1e12)};
 static const ss_type shape = {LIST(side, 0, 8)};

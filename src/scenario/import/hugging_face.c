@@ -1,57 +1,48 @@
+/* What Transformers makes of a config.json. src/data/hugging_face.json describes each family. */
 #include "scenario/import/formats.h"
 
+#include "base/shipped.h"
 #include "base/text.h"
 #include "scenario/keys.h"
 
+#include <inttypes.h>
+
 typedef struct {
-    const char *model_type, *architecture;
-    enum { GATED = 1, READS_ATTENTION_BIAS = 2, READS_MLP_BIAS = 4 } traits;
-    const char *defaults; /* that Transformers gives a config that leaves them out */
-} family;
+    ss_pool *pool;
+    ss_source *source;
+    const cJSON *config; /* of the language model */
+    const cJSON *family;
+    const char *model_type;
+    cJSON *model;
+} importer;
 
-#define TIED "\"tie_word_embeddings\": true"
-#define GEMMA TIED ", \"head_dim\": 256"
-#define KV_HEADS(count) "\"num_key_value_heads\": " #count
-#define WINDOW "\"sliding_window\": 4096"
-#define FULL_EVERY(count) WINDOW ", \"sliding_window_pattern\": " #count
+#define WARN(im, ...) \
+    SS_PUSH((im)->pool, (im)->source->warnings, ss_format((im)->pool, __VA_ARGS__))
 
-static const family families[] = {
-    {"llama", "llama", GATED | READS_ATTENTION_BIAS | READS_MLP_BIAS, ""},
-    {"mistral", "llama", GATED, KV_HEADS(8) "," WINDOW},
-    {"qwen2", "qwen2", GATED, KV_HEADS(32)},
-    {"qwen3", "qwen3", GATED | READS_ATTENTION_BIAS, KV_HEADS(32) ", \"head_dim\": 128"},
-    {"gemma", "llama", GATED | READS_ATTENTION_BIAS, GEMMA "," KV_HEADS(16)},
-    {"gemma2", "gemma2", GATED | READS_ATTENTION_BIAS, GEMMA "," KV_HEADS(4) "," FULL_EVERY(2)},
-    {"gemma3_text", "gemma3", GATED | READS_ATTENTION_BIAS,
-     GEMMA
-     "," KV_HEADS(4) "," FULL_EVERY(6) ", \"num_attention_heads\": 8, \"vocab_size\": 262208"},
-    {"phi", "phi", 0, ""},
-    {"phi3", "phi3", GATED, ""},
-    {"olmo", "olmo", GATED | READS_ATTENTION_BIAS, ""},
-    {"olmo2", "olmo2", GATED | READS_ATTENTION_BIAS, ""},
-    {"olmo3", "olmo2", GATED | READS_ATTENTION_BIAS, FULL_EVERY(4)},
-    {"gpt2", "gpt2", 0, TIED ", \"n_positions\": 1024"},
-    {"gpt_neox", "gpt_neox", READS_ATTENTION_BIAS, ""},
-};
-
+/* Where a family reads two fields for one key, the later wins. */
 static const struct {
+    const char *field;
     ss_key key;
-    bool is_required;
-    const char *name, *gpt2_name;
+    bool is_size; /* without which there is no model */
 } renames[] = {
-    {SS_KEY_LAYERS, true, "num_hidden_layers", "n_layer"},
-    {SS_KEY_HIDDEN, true, "hidden_size", "n_embd"},
-    {SS_KEY_HEADS, true, "num_attention_heads", "n_head"},
-    {SS_KEY_VOCAB, true, "vocab_size", "vocab_size"},
-    {SS_KEY_FFN, true, "intermediate_size", "n_inner"},
-    {SS_KEY_KV_HEADS, false, "num_key_value_heads", ""},
-    {SS_KEY_HEAD_DIM, false, "head_dim", ""},
-    {SS_KEY_TIED_EMBEDDINGS, false, "tie_word_embeddings", "tie_word_embeddings"},
-    {SS_KEY_ATTENTION_BIAS, false, "attention_bias", ""},
-    {SS_KEY_MLP_BIAS, false, "mlp_bias", ""},
-    {SS_KEY_POSITIONS, false, "", "n_positions"},
-    {SS_KEY_SLIDING_WINDOW, false, "sliding_window", ""},
-    {SS_KEY_FULL_ATTENTION_EVERY, false, "sliding_window_pattern", ""},
+    {"n_layer", SS_KEY_LAYERS, true},
+    {"num_hidden_layers", SS_KEY_LAYERS, true},
+    {"n_embd", SS_KEY_HIDDEN, true},
+    {"hidden_size", SS_KEY_HIDDEN, true},
+    {"n_head", SS_KEY_HEADS, true},
+    {"num_attention_heads", SS_KEY_HEADS, true},
+    {"vocab_size", SS_KEY_VOCAB, true},
+    {"n_inner", SS_KEY_FFN, false},
+    {"intermediate_size", SS_KEY_FFN, true},
+    {"num_key_value_heads", SS_KEY_KV_HEADS, false},
+    {"head_dim", SS_KEY_HEAD_DIM, false},
+    {"tie_word_embeddings", SS_KEY_TIED_EMBEDDINGS, false},
+    {"attention_bias", SS_KEY_ATTENTION_BIAS, false},
+    {"use_bias", SS_KEY_ATTENTION_BIAS, false},
+    {"mlp_bias", SS_KEY_MLP_BIAS, false},
+    {"use_bias", SS_KEY_MLP_BIAS, false},
+    {"n_positions", SS_KEY_POSITIONS, false},
+    {"max_position_embeddings", SS_KEY_POSITIONS, false},
 };
 
 bool ss_is_hugging_face(const cJSON *json)
@@ -66,96 +57,217 @@ static bool has_experts(const cJSON *config)
     for (int i = 0; i < SS_COUNT(names); i++)
         if (ss_json_get(config, names[i]) != NULL && ss_json_real(config, names[i], 2) > 1)
             return true;
-    const cJSON *inner = ss_json_get(config, "text_config");
-    return inner != NULL && has_experts(inner);
-}
-
-static int find_family(const family **out, ss_pool *pool, const cJSON *config, ss_error *err)
-{
     const char *model_type = ss_json_text(config, "model_type", "");
-    if (has_experts(config) || ss_equal(model_type, "mixtral") || ss_ends_with(model_type, "moe"))
+    return ss_equal(model_type, "mixtral") || ss_ends_with(model_type, "moe");
+}
+
+static int find_family(importer *im, ss_error *err)
+{
+    const cJSON *data = ss_shipped_json("src/data/hugging_face.json"), *whole = im->source->json;
+    const cJSON *families = ss_json_get(data, "families"),
+                *text = ss_json_get(whole, "text_config");
+    const char *whole_type = ss_json_text(whole, "model_type", "");
+    im->config = cJSON_IsObject(text) && ss_json_get(families, whole_type) == NULL ? text : whole;
+    if (has_experts(whole) || has_experts(text))
         return ss_invalid(err, "\"%.60s\" is a mixture of experts, which cannot be simulated yet",
-                          model_type);
-    ss_buffer known = ss_buffer_new(pool);
-    for (*out = families; *out < families + SS_COUNT(families); ++*out) {
-        if (ss_equal((*out)->model_type, model_type))
-            return SS_OK;
-        ss_appendf(&known, " %s", (*out)->model_type);
+                          whole_type);
+    const char *named = ss_json_text(im->config, "model_type", whole_type);
+    im->model_type = ss_json_text(ss_json_get(data, "language_models"), named, named);
+    im->family = ss_json_get(families, ss_json_text(families, im->model_type, im->model_type));
+    if (im->family == NULL) {
+        ss_buffer known = ss_buffer_new(im->pool);
+        SS_JSON_EACH (family, families)
+            ss_appendf(&known, " %s", family->string);
+        return ss_invalid(err,
+                          "model_type \"%.60s\" is not known; expected one of%s, or describe the "
+                          "model with the type \"tensors\"",
+                          named, known.bytes);
     }
-    if (ss_json_get(config, "text_config") != NULL)
-        return ss_invalid(
-            err,
-            "\"%.60s\" has parts besides its language model, which cannot be simulated; "
-            "for that model alone, save \"text_config\" as a file of its own",
-            model_type);
-    return ss_invalid(err,
-                      "model_type \"%.60s\" is not known; expected one of%s, or describe the model "
-                      "with the type \"tensors\"",
-                      model_type, known.bytes);
+    if (!ss_equal(im->model_type, whole_type) || ss_json_get(whole, "vision_config") != NULL)
+        WARN(im, "only the text part (%s) of \"%.60s\" is simulated; its %s part is left out",
+             im->model_type, whole_type,
+             ss_json_get(whole, "audio_config") != NULL ? "audio or vision" : "vision");
+    return SS_OK;
 }
 
-/* A config may hold settings that its model's code never looks at. */
-static bool is_read(const family *kind, ss_key key)
+static const cJSON *default_of(const importer *im, const char *field)
 {
-    return (key != SS_KEY_ATTENTION_BIAS || (kind->traits & READS_ATTENTION_BIAS) != 0) &&
-           (key != SS_KEY_MLP_BIAS || (kind->traits & READS_MLP_BIAS) != 0);
+    return cJSON_GetObjectItemCaseSensitive(ss_json_get(im->family, "fields"), field);
 }
 
-static int copy_settings(cJSON *model, ss_pool *pool, const cJSON *config, const family *kind,
-                         ss_error *err)
+/* NULL if the family ignores the field. A null is a choice, such as no window: it takes no default.
+ */
+static const cJSON *value_of(const importer *im, const char *field)
 {
-    bool is_gpt2 = ss_equal(kind->model_type, "gpt2");
-    const cJSON *defaults = ss_json_own(pool, cJSON_Parse(ss_format(pool, "{%s}", kind->defaults)));
+    const cJSON *fallback = default_of(im, field);
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(im->config, field);
+    value = value != NULL ? value : fallback;
+    return fallback == NULL || cJSON_IsNull(value) ? NULL : value;
+}
+
+/* Leaves *out as it is if there is no value. */
+static int read_number(int64_t *out, const importer *im, const char *field, const ss_type *type,
+                       ss_error *err)
+{
+    const cJSON *value = value_of(im, field);
+    if (value == NULL)
+        return SS_OK;
+    SS_TRY(ss_type_check(&value, im->pool, type, value, field, err));
+    *out = cJSON_IsBool(value) ? cJSON_IsTrue(value) : (int64_t)value->valuedouble;
+    return SS_OK;
+}
+
+static void set_key(const importer *im, ss_key key, cJSON *value)
+{
+    const char *name = ss_keys[key].path + sizeof "model";
+    cJSON_DeleteItemFromObjectCaseSensitive(im->model, name);
+    if (value != NULL)
+        cJSON_AddItemToObject(im->model, name, value);
+}
+
+static int copy_fields(const importer *im, ss_error *err)
+{
+    ss_buffer assumed = ss_buffer_new(im->pool);
     for (int i = 0; i < SS_COUNT(renames); i++) {
-        const char *name = is_gpt2 ? renames[i].gpt2_name : renames[i].name;
-        const ss_key_info *key = &ss_keys[renames[i].key];
-        /* A null is a choice, such as no sliding window, and takes no default. */
-        const cJSON *value =
-            ss_json_get(cJSON_HasObjectItem(config, name) ? config : defaults, name);
-        if (value == NULL && renames[i].is_required && !ss_equal(name, "n_inner"))
-            return ss_invalid(err, "\"%s\" is missing", name);
-        if (value == NULL || !is_read(kind, renames[i].key))
+        const char *field = renames[i].field;
+        const cJSON *value = value_of(im, field), *fallback = default_of(im, field);
+        if (value == NULL && renames[i].is_size && cJSON_IsNumber(fallback))
+            return ss_invalid(err, "\"%s\" is null; expected a whole number", field);
+        if (value == NULL)
             continue;
-        SS_TRY(ss_type_check(&value, pool, key->type, value, name, err));
-        cJSON_AddItemToObject(model, key->path + sizeof "model", cJSON_Duplicate(value, true));
+        if (value == fallback && renames[i].is_size) {
+            ss_separate(&assumed, ", ");
+            ss_appendf(&assumed, "%s %d", field, value->valueint);
+        }
+        SS_TRY(ss_type_check(&value, im->pool, ss_keys[renames[i].key].type, value, field, err));
+        set_key(im, renames[i].key, cJSON_Duplicate(value, true));
+    }
+    /* Transformers itself leaves defaults out of a text_config. */
+    if (assumed.length > 0 && im->config == im->source->json)
+        WARN(im, "absent sizes take the defaults of Transformers: %s", assumed.bytes);
+    /* A multimodal config may tie the embeddings in either place. */
+    const cJSON *outer = ss_json_get(im->source->json, "tie_word_embeddings");
+    if (cJSON_IsTrue(outer) ||
+        (cJSON_IsFalse(outer) && ss_json_get(im->config, "tie_word_embeddings") == NULL))
+        set_key(im, SS_KEY_TIED_EMBEDDINGS, cJSON_Duplicate(outer, true));
+    return SS_OK;
+}
+
+/* As a period if there is one, so that the pattern goes on when model.layers is changed. */
+static void set_full_layers(const importer *im, const ss_integers *full, int64_t layers)
+{
+    int64_t period = full->count > 0 ? full->items[0] + 1 : 0;
+    bool is_periodic = period > 0 && full->count == layers / period;
+    for (int64_t i = 0; i < full->count; i++)
+        is_periodic &= full->items[i] + 1 == (i + 1) * period;
+    set_key(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
+    if (full->count == layers)
+        set_key(im, SS_KEY_SLIDING_WINDOW, NULL);
+    else if (is_periodic)
+        set_key(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)period));
+    else if (full->count > 0)
+        set_key(im, SS_KEY_FULL_ATTENTION_LAYERS, ss_json_from_integers(full->items, full->count));
+}
+
+/* From a list with an item per layer, which is not 0 or "sliding_attention" if the layer is full.
+ */
+static int read_listed_layers(ss_integers *full, const importer *im, const char *field,
+                              const ss_type *item_type, int64_t layers, ss_error *err)
+{
+    const ss_type type = {.items = item_type, .min_items = 1, .max_items = SS_MAX_LAYERS};
+    const cJSON *list;
+    SS_TRY(ss_type_check(&list, im->pool, &type, value_of(im, field), field, err));
+    if (cJSON_GetArraySize(list) != layers)
+        WARN(im, "%s lists %d layers of %" PRId64 "; its pattern is repeated or cut to fit", field,
+             cJSON_GetArraySize(list), layers);
+    const cJSON *item = list->child;
+    for (int64_t layer = 0; layer < layers; layer++) {
+        if (cJSON_IsString(item) ? ss_equal(item->valuestring, "full_attention") : item->valueint)
+            SS_PUSH(im->pool, *full, layer);
+        item = item->next != NULL ? item->next : list->child;
     }
     return SS_OK;
 }
 
-/* Newer configs list each layer's attention, which overrules the family's usual pattern. */
-static void settle_window(cJSON *model, const cJSON *config, const family *kind)
+/* Which layers go without the window. layer_types overrules each family's own rule. */
+static int read_full_layers(const importer *im, ss_error *err)
 {
-    int64_t layers = 0, full = 0;
-    SS_JSON_EACH (type, ss_json_get(config, "layer_types")) {
-        layers++;
-        if (cJSON_IsString(type) && ss_equal(type->valuestring, "full_attention"))
-            full++;
+    static const char *const kinds[] = {"full_attention", "sliding_attention", NULL};
+    static const ss_type kind = {.words = kinds}, bit = {.whole = true, .max = 1};
+    static const ss_type count = {.whole = true, .max = INT32_MAX};
+    const ss_type *period = ss_keys[SS_KEY_FULL_ATTENTION_EVERY].type;
+    int64_t layers = ss_json_int(im->model, "layers", 0), first = 0, interval = 0, every = 0;
+    ss_integers full = {0};
+    if (value_of(im, "layer_types") != NULL) {
+        SS_TRY(read_listed_layers(&full, im, "layer_types", &kind, layers, err));
+    } else if (value_of(im, "no_rope_layers") != NULL) {
+        SS_TRY(read_listed_layers(&full, im, "no_rope_layers", &bit, layers, err));
+    } else {
+        SS_TRY(read_number(&first, im, "max_window_layers", &count, err));
+        SS_TRY(read_number(&interval, im, "no_rope_layer_interval", period, err));
+        SS_TRY(read_number(&every, im, "sliding_window_pattern", period, err));
+        if (every > 0)
+            set_key(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)every));
+        if (first == 0 && interval == 0)
+            return SS_OK;
+        for (int64_t layer = 0; layer < layers; layer++)
+            if (layer < first || (interval > 0 && (layer + 1) % interval != 0))
+                SS_PUSH(im->pool, full, layer);
     }
-    bool is_used =
-        ss_json_flag(config, "use_sliding_window", !ss_starts_with(kind->model_type, "qwen"));
-    if (layers > 0)
-        cJSON_DeleteItemFromObject(model, "full_attention_every");
-    if (!is_used || (layers > 0 && full == layers))
-        cJSON_DeleteItemFromObject(model, "sliding_window");
-    else if (full > 0)
-        ss_json_add_int(model, "full_attention_every", layers / full);
+    set_full_layers(im, &full, layers);
+    return SS_OK;
+}
+
+static int read_window(const importer *im, ss_error *err)
+{
+    static const ss_type flag = {.flag = true};
+    int64_t is_used = default_of(im, "use_sliding_window") == NULL, window = 0;
+    SS_TRY(read_number(&is_used, im, "use_sliding_window", &flag, err));
+    if (is_used)
+        SS_TRY(
+            read_number(&window, im, "sliding_window", ss_keys[SS_KEY_SLIDING_WINDOW].type, err));
+    set_key(im, SS_KEY_SLIDING_WINDOW, window > 0 ? cJSON_CreateNumber((double)window) : NULL);
+    if (window > 0)
+        return read_full_layers(im, err);
+    set_key(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
+    return SS_OK;
+}
+
+/* Says what in the config has no effect here. */
+static void warn_of_unused(const importer *im)
+{
+    static const char *const fields[] = {
+        "num_key_value_heads", "head_dim",          "attention_bias",        "mlp_bias",
+        "sliding_window",      "max_window_layers", "sliding_window_pattern"};
+    for (int i = 0; i < SS_COUNT(fields); i++) {
+        const cJSON *value = ss_json_get(im->config, fields[i]);
+        if (value != NULL && !cJSON_IsFalse(value) && default_of(im, fields[i]) == NULL &&
+            ss_json_get(ss_json_get(im->family, "requires"), fields[i]) == NULL)
+            WARN(im, "%s is ignored, as Transformers ignores it for %s", fields[i], im->model_type);
+    }
+    if (ss_json_flag(im->config, "use_bidirectional_attention", false))
+        WARN(im, "use_bidirectional_attention is ignored: attention is timed as causal");
+    if (ss_json_get(im->source->json, "quantization_config") != NULL)
+        WARN(im, "quantization_config is ignored: train.param_dtype gives the weights' type");
 }
 
 int ss_import_hugging_face(ss_source *source, ss_pool *pool, ss_error *err)
 {
-    const cJSON *config = source->json;
-    const family *kind;
-    SS_TRY(find_family(&kind, pool, config, err));
-    if (ss_json_flag(config, "qk_layernorm", false) ||
-        ss_json_flag(config, "add_cross_attention", false))
-        return ss_invalid(err, "qk_layernorm and add_cross_attention are not simulated; describe "
-                               "the model with the type \"tensors\"");
-    cJSON *model = ss_json_own(pool, cJSON_CreateObject());
-    cJSON_AddStringToObject(model, "type", "transformer");
-    cJSON_AddStringToObject(model, "architecture", kind->architecture);
-    cJSON_AddBoolToObject(model, "gated_mlp", (kind->traits & GATED) != 0);
-    SS_TRY(copy_settings(model, pool, config, kind, err));
-    settle_window(model, config, kind);
-    source->json = model;
+    importer im = {.pool = pool, .source = source};
+    SS_TRY(find_family(&im, err));
+    SS_JSON_EACH (required, ss_json_get(im.family, "requires")) {
+        const cJSON *given = ss_json_get(im.config, required->string);
+        if (given != NULL && !cJSON_Compare(given, required, true))
+            return ss_invalid(err,
+                              "%s is simulated only with %s %s; describe the model with the type "
+                              "\"tensors\"",
+                              im.model_type, required->string, ss_json_print(pool, required));
+    }
+    im.model = ss_json_copy(pool, ss_json_get(im.family, "keys"));
+    cJSON_AddStringToObject(im.model, "type", "transformer");
+    SS_TRY(copy_fields(&im, err));
+    SS_TRY(read_window(&im, err));
+    warn_of_unused(&im);
+    source->json = im.model;
     return SS_OK;
 }
