@@ -45,6 +45,8 @@ static int show_xml_file(ss_buffer *out, ss_scenario *scenario, const ss_argumen
             source->label);
     ss_hosts hosts;
     SS_TRY(ss_probe_platform(&hosts, scenario, err));
+    for (int64_t i = 0; i < scenario->notes->count; i++)
+        ss_say("%s: %s", source->label, scenario->notes->items[i]);
     ss_append(out, source->xml);
     return SS_OK;
 }

@@ -7,5 +7,13 @@ libsimshard_a_SOURCES += \
 	src/platform/wiring.h \
 	src/platform/xml.c \
 	src/platform/xml.h \
+	src/platform/xml_props.c \
+	src/platform/xml_props.h \
 	src/platform/xml_scan.c \
-	src/platform/xml_scan.h
+	src/platform/xml_scan.h \
+	src/platform/xml_size.c \
+	src/platform/xml_size.h \
+	src/platform/xml_unused.c \
+	src/platform/xml_unused.h \
+	src/platform/xml_walk.c \
+	src/platform/xml_walk.h

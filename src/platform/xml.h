@@ -4,9 +4,8 @@
 
 #include "platform/cluster.h"
 
-#define SS_XML_HEADER                                                                           \
-    "<?xml version=\"1.0\"?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n" \
-    "<platform version=\"4.1\">\n"
+#define SS_XML_DOCTYPE "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">"
+#define SS_XML_HEADER "<?xml version=\"1.0\"?>\n" SS_XML_DOCTYPE "\n<platform version=\"4.1\">\n"
 
 /* A <prop> with this before a `platform` key's name says what links and routes cannot. */
 #define SS_XML_PROP_PREFIX "simshard."

@@ -1,13 +1,34 @@
-/* Reading a SimGrid platform's elements, for what must be known before SimGrid loads it. */
+/* What must be known of a user's XML platform before SimGrid loads it, or that SimGrid cannot tell.
+ */
 #ifndef SS_PLATFORM_XML_SCAN_H
 #define SS_PLATFORM_XML_SCAN_H
 
 #include "scenario/catalog.h"
+#include "scenario/keys.h"
 
-/*
- * The profiles and traces that an XML platform names, as paths from the current folder. Empty if
- * the source is not XML, or is broken.
- */
+/* A <prop id="simshard.KEY">. */
+typedef struct {
+    ss_key key;
+    const char *value;
+    int64_t line;
+    bool is_outermost; /* on the zone or cluster directly under <platform> */
+    bool is_on_hosts;  /* on a host, or on a cluster, whose hosts all get it */
+} ss_xml_prop;
+
+typedef struct {
+    const char *loadable; /* without what has no effect and could do harm, such as tracing */
+    SS_VECTOR(ss_xml_prop) props;
+    ss_texts notes; /* on what the file says and is not simulated */
+    ss_texts files; /* its profiles and traces, as paths from the current folder */
+} ss_xml_survey;
+
+/* Refuses XML that is broken or above a limit, and misspelt props. */
+int ss_xml_scan(ss_xml_survey *out, ss_pool *pool, const ss_source *source, ss_error *err);
+
+/* The survey's files alone. Empty if the source is not XML, or is refused. */
 ss_texts ss_xml_named_files(ss_pool *pool, const ss_source *source);
+
+/* The id of the prop that sets a key, or NULL if none does. */
+const char *ss_xml_prop_id(ss_pool *pool, ss_key key);
 
 #endif

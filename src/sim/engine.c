@@ -48,16 +48,12 @@ static void lift_file_size_limit(void)
 
 static void start(const ss_engine_setup *setup)
 {
-    char precision[64], path[4096];
+    char precision[64];
     snprintf(precision, sizeof precision, "--cfg=" TIME_PRECISION ":%.3g", setup->precision_s);
-    /* SimGrid splits its options at these characters. */
-    bool has_folder =
-        setup->folder != NULL && *setup->folder != '\0' && !strpbrk(setup->folder, " ,\t\n");
-    snprintf(path, sizeof path, "--cfg=path:%s", has_folder ? setup->folder : ".");
     char *argv[] = {"simshard", "--log=root.thres:error", "--cfg=network/model:CM02",
                     "--cfg=network/crosstraffic:0", "--cfg=network/TCP-gamma:0",
                     "--cfg=contexts/stack-size:64", "--cfg=contexts/guard-size:0",
-                    ("--cfg=" SHARING_PRECISION ":1e-11"), precision, path,
+                    ("--cfg=" SHARING_PRECISION ":1e-11"), precision, "--cfg=path:.",
                     /* AddressSanitizer cannot follow hand-made stack switches. */
                     IS_SANITIZED ? "--cfg=contexts/factory:thread" : NULL, NULL};
     int argc = SS_COUNT(argv) - 2 + IS_SANITIZED;
@@ -72,6 +68,9 @@ int ss_engine_start(ss_pool *pool, const ss_engine_setup *setup, ss_error *err)
     if (fputs(setup->xml, file) == EOF || fflush(file) != 0 || fseek(file, 0, SEEK_SET) != 0)
         return ss_failed(err, "cannot write SimGrid's platform: %s", strerror(errno));
     silence(setup->log);
+    /* SimGrid's own search path cannot hold a space or a comma. */
+    if (setup->folder != NULL && *setup->folder != '\0' && chdir(setup->folder) != 0)
+        return ss_failed(err, "cannot enter %s: %s", setup->folder, strerror(errno));
     start(setup);
     simgrid_load_platform(ss_format(pool, "/dev/fd/%d", fileno(file)));
     return SS_OK;

@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *xml;
-    const char *folder; /* where the XML's own references are; may be NULL */
+    const char *folder; /* of the XML's profiles; becomes the current one. May be NULL */
     double precision_s; /* events closer than this are simultaneous */
     FILE *log;          /* takes what SimGrid prints; NULL drops it */
 } ss_engine_setup;

@@ -2,15 +2,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "platform/xml_props.h"
 #include "sim/probe_server.h"
 
 #include <math.h>
 
-/* An H100's, for hosts that say nothing but their speed. */
-#define USUAL_BYTES_PER_FLOP (3350e9 / 989e12)
-#define UNLIMITED_BYTES 1e18
 /* SimGrid takes a bare 400 for bytes per second, and gives a Wi-Fi link the rate 1 or less. */
 #define LEAST_BYTES_PER_S 1e4
+#define UNLIMITED_BYTES_PER_S 1e30
 
 typedef struct {
     ss_network network;
@@ -19,7 +18,7 @@ typedef struct {
     FILE *log;
     ss_texts host_names, link_names;
     SS_VECTOR(ss_wire) wires;
-    ss_map route_start;
+    ss_map route_start, delay_links;
     ss_integers routes; /* each a count and so many links */
 } probe;
 
@@ -29,19 +28,39 @@ static void release_probe(void *object)
     ss_child_stop(&p->server);
 }
 
+/* A latency that belongs to no link, as between Vivaldi coordinates, gets a link of its own. */
+static int64_t delay_link(probe *p, double latency_s)
+{
+    ss_pool *pool = p->network.pool;
+    int64_t link = ss_map_intern(pool, &p->delay_links, ss_hash_real(0, latency_s), p->wires.count);
+    if (link == p->wires.count) {
+        SS_PUSH(pool, p->wires, (ss_wire){UNLIMITED_BYTES_PER_S, latency_s, false});
+        SS_PUSH(pool, p->link_names, "distance");
+    }
+    return link;
+}
+
 static bool ask_route(probe *p, int64_t from, int64_t to)
 {
-    int64_t ends[] = {from, to}, count = 0;
+    int64_t ends[] = {from, to};
+    ss_route_header header;
     ss_integers *routes = &p->routes;
     if (!ss_child_send(&p->server, ends, sizeof ends) ||
-        !ss_child_receive(&p->server, &count, sizeof count))
+        !ss_child_receive(&p->server, &header, sizeof header) || header.links == 0)
         return false;
+    int64_t has_delay = header.extra_latency_s > 0, count = header.links + has_delay;
     SS_PUSH(p->network.pool, *routes, count);
     routes->items = ss_reserve(p->network.pool, routes->items, &routes->capacity,
                                routes->count + count, sizeof count);
+    int64_t *links = routes->items + routes->count;
     routes->count += count;
-    return count > 0 && ss_child_receive(&p->server, routes->items + routes->count - count,
-                                         (size_t)count * sizeof count);
+    if (!ss_child_receive(&p->server, links + has_delay, (size_t)header.links * sizeof count))
+        return false;
+    if (has_delay) { /* second, since the first link and the last are taken for the NICs */
+        links[0] = links[1];
+        links[1] = delay_link(p, header.extra_latency_s);
+    }
+    return true;
 }
 
 static int route(ss_network *self, ss_integers *links, int64_t from, int64_t to, ss_error *err)
@@ -91,6 +110,9 @@ static int refuse_xml(const probe *p, ss_error *err)
     char log[4096] = "";
     rewind(p->log);
     log[fread(log, 1, sizeof log - 1, p->log)] = '\0';
+    if (strstr(log, "bad_alloc") != NULL)
+        return ss_failed(err, "%s: this computer has too little memory for SimGrid to load it",
+                         p->label);
     char *reason = strstr(log, "/dev/fd/"), *rest = log;
     const char *where = "";
     if (reason != NULL && strchr(reason, ':') != NULL) {
@@ -106,20 +128,22 @@ static int refuse_xml(const probe *p, ss_error *err)
     reason[strcspn(reason, "\n")] = '\0';
     if (ss_starts_with(reason, "Uncaught exception") && strstr(reason, ": ") != NULL)
         reason = strstr(reason, ": ") + 2;
-    const char *hint = ss_ends_with(reason, "number:") ? " each <link> needs a latency too" : "";
+    const char *hint = ss_ends_with(reason, "number:")  ? " each <link> needs a latency too"
+                       : ss_ends_with(reason, " twice") ? "; each profile needs a file of its own"
+                                                        : "";
     return ss_invalid(err, "%s: SimGrid cannot load this platform: %s%.300s%s", p->label, where,
                       reason, hint);
 }
 
-static int start_server(const cJSON **inventory, probe *p, const ss_source *source, ss_error *err)
+static int start_server(const cJSON **inventory, probe *p, const char *xml, const char *folder,
+                        ss_error *err)
 {
     ss_pool *pool = p->network.pool;
     SS_TRY(ss_unnamed_file(&p->log, pool, err));
     ss_pool_adopt(pool, p, release_probe);
     SS_TRY(ss_child_fork(&p->server, err));
     if (p->server.pid == 0)
-        ss_serve_platform(&p->server,
-                          &(ss_engine_setup){source->xml, source->folder, 1e-9, p->log});
+        ss_serve_platform(&p->server, &(ss_engine_setup){xml, folder, 1e-9, p->log});
     int64_t length = 0;
     if (!ss_child_receive(&p->server, &length, sizeof length))
         return refuse_xml(p, err);
@@ -161,55 +185,21 @@ static int read_hosts(ss_hosts *out, double *fastest, probe *p, const cJSON *inv
     return SS_OK;
 }
 
-static void assume_the_rest(ss_scenario *scenario)
-{
-    if (ss_value(scenario, SS_KEY_LINKS) == NULL)
-        ss_derive(scenario, SS_KEY_GPUS_PER_NODE, 1);
-    if (scenario->workload == SS_COLLECTIVE)
-        return;
-    if (ss_value(scenario, SS_KEY_GPU_MEMORY_BANDWIDTH) == NULL) {
-        ss_derive(scenario, SS_KEY_GPU_MEMORY_BANDWIDTH,
-                  USUAL_BYTES_PER_FLOP * ss_real(scenario, SS_KEY_GPU_FLOPS));
-        ss_note(scenario,
-                "the XML has no prop simshard.gpu, so memory is as fast per FLOP as an H100's");
-    }
-    if (ss_value(scenario, SS_KEY_GPU_MEMORY) == NULL) {
-        ss_derive(scenario, SS_KEY_GPU_MEMORY, UNLIMITED_BYTES);
-        ss_note(scenario, "the XML gives no memory size, so everything fits");
-    }
-}
-
-static int apply_props(ss_scenario *scenario, const cJSON *props, double flops_per_s, ss_error *err)
-{
-    ss_origin origin = {SS_LAYER_FILE, ""};
-    ss_slot base = scenario->slots[SS_KEY_PLATFORM];
-    const ss_source *source = scenario->platform_source;
-    scenario->slots[SS_KEY_PLATFORM] = (ss_slot){0};
-    scenario->platform_source = NULL;
-    SS_JSON_EACH (prop, props) {
-        cJSON *value;
-        SS_TRY(ss_json_or_text(&value, scenario->pool, prop->valuestring, err));
-        SS_TRY(ss_scenario_set(scenario, prop->string, value, origin, err));
-    }
-    scenario->slots[SS_KEY_GPU_FLOPS] =
-        (ss_slot){ss_json_own(scenario->pool, cJSON_CreateNumber(flops_per_s)), origin};
-    SS_TRY(ss_scenario_resolve_platform(scenario, err));
-    scenario->slots[SS_KEY_PLATFORM] = base;
-    scenario->platform_source = source;
-    assume_the_rest(scenario);
-    return SS_OK;
-}
-
 int ss_probe_platform(ss_hosts *out, ss_scenario *scenario, ss_error *err)
 {
+    const ss_source *source = scenario->platform_source;
+    ss_xml_survey survey;
+    SS_TRY(ss_xml_scan(&survey, scenario->pool, source, err));
+    for (int64_t i = 0; i < survey.notes.count; i++)
+        ss_note(scenario, survey.notes.items[i]);
     probe *p = SS_NEW(scenario->pool, probe, 1);
     p->network = (ss_network){route, wire, name, scenario->pool};
-    p->label = scenario->platform_source->label;
+    p->label = source->label;
     const cJSON *inventory = NULL;
     double fastest = 0;
-    SS_TRY(start_server(&inventory, p, scenario->platform_source, err));
+    SS_TRY(start_server(&inventory, p, survey.loadable, source->folder, err));
     SS_TRY(read_hosts(out, &fastest, p, inventory, err));
-    SS_TRY_IN(apply_props(scenario, ss_json_get(inventory, "props"), fastest, err), err,
-              "%s: <prop>", p->label);
+    ss_xml_facts facts = {ss_json_get(inventory, "props"), fastest, p->wires.items, p->wires.count};
+    SS_TRY_IN(ss_xml_apply_props(scenario, &survey, &facts, err), err, "%s", p->label);
     return SS_OK;
 }

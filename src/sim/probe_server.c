@@ -1,14 +1,20 @@
 #include "sim/probe_server.h"
 
+#include "base/map.h"
 #include "base/text.h"
-#include "platform/xml.h"
+#include "platform/xml_scan.h"
 
 #include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
-#include <simgrid/zone.h>
+#include <simgrid/version.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <xbt/dynar.h>
+#include <xbt/sysdep.h>
+
+/* Of a sum of latencies, relative to it. */
+#define ROUNDING 1e-9
 
 typedef struct {
     ss_pool *pool;
@@ -29,20 +35,20 @@ static void add_item(cJSON *list, const char *name, const double *numbers, int c
     cJSON_AddItemToArray(list, item);
 }
 
-/* On the outermost zone, or else on the first host. */
-static void add_props(cJSON *props, const server *s)
+static void add_first_host_props(cJSON *props, const server *s)
 {
     for (ss_key key = 0; key < SS_KEY_COUNT; key++) {
-        if (key == SS_KEY_PLATFORM || !ss_key_is_in(key, "platform"))
-            continue;
-        const char *id =
-            ss_format(s->pool, SS_XML_PROP_PREFIX "%s", ss_keys[key].path + sizeof "platform");
-        const char *value = sg_zone_get_property_value(sg_zone_get_root(), id);
-        if (value == NULL)
-            value = sg_host_get_property_value(s->hosts[0], id);
+        const char *id = ss_xml_prop_id(s->pool, key);
+        const char *value = id != NULL ? sg_host_get_property_value(s->hosts[0], id) : NULL;
         if (value != NULL)
-            cJSON_AddStringToObject(props, ss_keys[key].path, value);
+            cJSON_AddStringToObject(props, id, value);
     }
+}
+
+/* All cores, in the host's pstate, scaled by its speed profile. */
+static double flops_per_s(const_sg_host_t host)
+{
+    return sg_host_get_speed(host) * sg_host_core_count(host) * sg_host_get_available_speed(host);
 }
 
 static const char *inventory(server *s)
@@ -54,8 +60,7 @@ static const char *inventory(server *s)
     s->hosts = sg_host_list();
     ss_sort((void *)s->hosts, host_count, sizeof(sg_host_t), compare_hosts);
     for (int64_t i = 0; i < host_count; i++)
-        add_item(hosts, sg_host_get_name(s->hosts[i]),
-                 &(double){sg_host_get_speed(s->hosts[i]) * sg_host_core_count(s->hosts[i])}, 1);
+        add_item(hosts, sg_host_get_name(s->hosts[i]), &(double){flops_per_s(s->hosts[i])}, 1);
     sg_link_t *list = sg_link_list();
     for (int64_t i = 0; i < link_count; i++) {
         double facts[] = {sg_link_get_bandwidth(list[i]), sg_link_get_latency(list[i]),
@@ -64,22 +69,43 @@ static const char *inventory(server *s)
         ss_map_intern(s->pool, &s->link_numbers, ss_hash(0, (uintptr_t)list[i]), i);
     }
     if (host_count > 0)
-        add_props(cJSON_AddObjectToObject(json, "props"), s);
+        add_first_host_props(cJSON_AddObjectToObject(json, "props"), s);
     return ss_json_print(s->pool, json);
 }
 
-static void find_route(ss_integers *answer, server *s, const int64_t ends[2])
+/* The caller frees the array. */
+static const_sg_link_t *route_links(const_sg_host_t from, const_sg_host_t to, int *count)
 {
-    xbt_dynar_t links = xbt_dynar_new(sizeof(sg_link_t), NULL);
-    sg_host_get_route(s->hosts[ends[0]], s->hosts[ends[1]], links);
-    answer->count = 0;
-    SS_PUSH(s->pool, *answer, (int64_t)xbt_dynar_length(links));
-    for (unsigned long i = 0; i < xbt_dynar_length(links); i++) {
-        sg_link_t link;
-        xbt_dynar_get_cpy(links, i, (void *)&link);
-        SS_PUSH(s->pool, *answer, ss_map_find(&s->link_numbers, ss_hash(0, (uintptr_t)link)));
+#if SIMGRID_VERSION >= 40000
+    return sg_host_get_route_links(from, to, count);
+#else
+    xbt_dynar_t found = xbt_dynar_new(sizeof(sg_link_t), NULL);
+    sg_host_get_route(from, to, found);
+    *count = (int)xbt_dynar_length(found);
+    const_sg_link_t *links = xbt_new0(const_sg_link_t, (size_t)*count + 1);
+    for (int i = 0; i < *count; i++)
+        xbt_dynar_get_cpy(found, (unsigned long)i, (void *)&links[i]);
+    xbt_dynar_free(&found);
+    return links;
+#endif
+}
+
+static void find_route(ss_buffer *answer, const server *s, const int64_t ends[2])
+{
+    const_sg_host_t from = s->hosts[ends[0]], to = s->hosts[ends[1]];
+    int count = 0;
+    const_sg_link_t *links = route_links(from, to, &count);
+    double latency_s = sg_host_get_route_latency(from, to), extra_s = latency_s;
+    for (int i = 0; i < count; i++)
+        extra_s -= sg_link_get_latency(links[i]);
+    ss_route_header header = {count, extra_s > latency_s * ROUNDING ? extra_s : 0};
+    ss_buffer_clear(answer);
+    ss_append_bytes(answer, &header, sizeof header);
+    for (int i = 0; i < count; i++) {
+        int64_t number = ss_map_find(&s->link_numbers, ss_hash(0, (uintptr_t)links[i]));
+        ss_append_bytes(answer, &number, sizeof number);
     }
-    xbt_dynar_free(&links);
+    free((void *)links);
 }
 
 _Noreturn void ss_serve_platform(const ss_child *parent, const ss_engine_setup *setup)
@@ -93,11 +119,10 @@ _Noreturn void ss_serve_platform(const ss_child *parent, const ss_engine_setup *
     int64_t length = (int64_t)strlen(text), ends[2];
     bool is_connected = ss_child_send(parent, &length, sizeof length) &&
                         ss_child_send(parent, text, (size_t)length);
-    ss_integers answer = {0};
+    ss_buffer answer = ss_buffer_new(s.pool);
     while (is_connected && ss_child_receive(parent, ends, sizeof ends)) {
         find_route(&answer, &s, ends);
-        is_connected =
-            ss_child_send(parent, answer.items, (size_t)answer.count * sizeof *answer.items);
+        is_connected = ss_child_send(parent, answer.bytes, (size_t)answer.length);
     }
     _exit(0);
 }

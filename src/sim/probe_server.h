@@ -5,10 +5,15 @@
 #include "base/child.h"
 #include "sim/engine.h"
 
+typedef struct {
+    int64_t links;
+    double extra_latency_s; /* beyond that of the links */
+} ss_route_header;
+
 /*
  * Sends a length and that much JSON: "hosts" as [name, speed] in natural order, "links" as [name,
- * rate, latency, shared] and "props". Then answers each pair of host numbers with a count and so
- * many link numbers. All numbers outside the JSON are int64_t.
+ * rate, latency, shared] and the first host's "props". Then answers each pair of host numbers with
+ * a header and so many link numbers. The length and all those numbers are int64_t.
  */
 _Noreturn void ss_serve_platform(const ss_child *parent, const ss_engine_setup *setup);
 
