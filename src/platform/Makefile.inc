@@ -1,6 +1,8 @@
 libsimshard_a_SOURCES += \
 	src/platform/cluster.c \
 	src/platform/cluster.h \
+	src/platform/cores.c \
+	src/platform/cores.h \
 	src/platform/machine.c \
 	src/platform/machine.h \
 	src/platform/wiring.c \

@@ -1,12 +1,11 @@
 #include "sweep/workers.h"
 
 #include "base/checked.h"
+#include "platform/cores.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 /* How far quick jobs may get ahead of a slow one, which bounds the memory for their answers. */
 enum { LEAD_PER_WORKER = 32 };
@@ -94,11 +93,5 @@ int ss_run_jobs(ss_jobs *jobs, ss_error *err)
 
 int ss_default_workers(void)
 {
-    int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        cores = CPU_COUNT(&allowed);
-#endif
-    return (int)ss_clamp(cores, 1, SS_MAX_WORKERS);
+    return (int)ss_clamp(ss_usable_cores(), 1, SS_MAX_WORKERS);
 }
