@@ -8,7 +8,7 @@ LDADD = libsimshard.a $(SIMGRID_LIBS) $(CJSON_LIBS) $(CMINPACK_LIBS) $(EXPAT_LIB
 bin_PROGRAMS = simshard
 noinst_LIBRARIES = libsimshard.a
 noinst_PROGRAMS =
-EXTRA_DIST = README.md .ci/run .clang-format .clang-tidy .gitignore
+EXTRA_DIST = README.md .ci/run .clang-format .clang-tidy .gitattributes .gitignore
 CLEANFILES = scenario.schema.json
 
 # The program has these compiled in; the copies are for users to start their own from.

@@ -12,17 +12,23 @@ PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install the package pkg-config])])
 
 PKG_CHECK_MODULES([SIMGRID], [simgrid >= 3.32], [],
-    [AC_MSG_ERROR([SimGrid 3.32 or later is missing: install the package libsimgrid-dev])])
+    [AS_IF([found=`$PKG_CONFIG --modversion simgrid 2>/dev/null`],
+        [AC_MSG_ERROR([SimGrid $found is too old: simshard needs 3.32 or later, as in Debian 12 and Ubuntu 24.04])],
+        [AC_MSG_ERROR([SimGrid 3.32 or later is missing: install the package libsimgrid-dev])])])
 PKG_CHECK_EXISTS([libcjson], [],
     [AC_MSG_ERROR([cJSON is missing: install the package libcjson-dev])])
 PKG_CHECK_MODULES([CJSON], [libcjson])
+# libcsv has no pkg-config file, and on Apple silicon the compiler does not search Homebrew's prefix.
+AS_IF([brew_prefix=`brew --prefix 2>/dev/null` && test -r "$brew_prefix/include/csv.h"],
+    [CPPFLAGS="$CPPFLAGS -isystem $brew_prefix/include" LDFLAGS="$LDFLAGS -L$brew_prefix/lib"])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
 AC_SEARCH_LIBS([csv_init], [csv], [],
     [AC_MSG_ERROR([libcsv is missing: install the package libcsv-dev])])
 PKG_CHECK_MODULES([CMINPACK], [cminpack], [],
     [AC_MSG_ERROR([cminpack is missing: install the package libcminpack-dev])])
-PKG_CHECK_MODULES([EXPAT], [expat], [],
-    [AC_MSG_ERROR([Expat is missing: install the package libexpat1-dev])])
+# macOS has Expat too, but not always its pkg-config file.
+PKG_CHECK_MODULES([EXPAT], [expat], [], [AC_CHECK_LIB([expat], [XML_ParserCreate], [EXPAT_LIBS=-lexpat],
+    [AC_MSG_ERROR([Expat is missing: install the package libexpat1-dev])])])
 AC_SEARCH_LIBS([log1p], [m])
 # Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.
 PKG_CHECK_MODULES([CUNIT], [cunit], [],

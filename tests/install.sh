@@ -7,8 +7,11 @@ source "$(dirname "$0")/cli/lib.sh"
 # install_from TREE PREFIX: without CUnit, which only the tests need.
 install_from() (
     mkdir -p libraries
-    cp "$(pkg-config --path simgrid)" "$(pkg-config --path libcjson)" libraries &&
-        cd "$1" && PKG_CONFIG_LIBDIR=$work_dir/libraries ./configure --quiet --prefix="$2" CFLAGS=-O0 &&
+    local name
+    for name in simgrid libcjson cminpack expat; do
+        cp "$(pkg-config --path "$name")" libraries || return
+    done
+    cd "$1" && PKG_CONFIG_LIBDIR=$work_dir/libraries ./configure --quiet --prefix="$2" CFLAGS=-O0 &&
         make --silent --jobs="$(getconf _NPROCESSORS_ONLN)" install
 )
 

@@ -4,6 +4,8 @@
 # shellcheck disable=SC2034 # for the scripts that source this
 build_packages=(gcc libc6-dev make autoconf automake pkg-config
     libsimgrid-dev libcjson-dev libcsv-dev libcminpack-dev libexpat1-dev libjs-chart.js)
+# shellcheck disable=SC2034
+test_packages=(libcunit1-dev jq python3-jsonschema locales groff-base procps)
 
 say() {
     echo "==> $*" >&2
@@ -25,8 +27,8 @@ is_installed() {
 # install_packages PACKAGE...: installs those that are missing.
 install_packages() {
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-        say "This system has no apt, so nothing is installed for you. If a step below fails," \
-            "install your system's equivalents of these Debian packages: $*"
+        say "This system has no apt, so nothing is installed for you. If a step below fails, see" \
+            "Install in README.md, or install your system's equivalents of these Debian packages: $*"
         return
     fi
     local package missing=()

@@ -17,6 +17,11 @@ typedef struct {
 /* The child's own line to its parent, for the out-of-memory handler. */
 static ss_child own_line;
 
+/* Writing to a child that has gone must fail, not end us. Older macOS has only a socket option. */
+#ifndef MSG_NOSIGNAL
+#define MSG_NOSIGNAL 0
+#endif
+
 bool ss_child_send(const ss_child *child, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
@@ -59,6 +64,10 @@ int ss_child_fork(ss_child *out, ss_error *err)
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0)
         return ss_failed(err, "cannot start a worker: %s", strerror(errno));
+#ifdef SO_NOSIGPIPE
+    for (int i = 0; i < 2; i++)
+        setsockopt(sockets[i], SOL_SOCKET, SO_NOSIGPIPE, &(int){1}, sizeof(int));
+#endif
     pid_t parent = getpid(), pid = fork();
     if (pid < 0) {
         ss_error_set(err, "cannot start a worker: %s", strerror(errno));
