@@ -60,11 +60,22 @@ points() { # RATE...: one row for each, of doubling sizes
         printf "dgx-h100,all_gather,%.0f,%g\n", size, size * 7 / 8 / ARGV[i] / 1e9 } }' "$@"
 }
 points 280 280 280 >three.csv
-simshard calibrate three.csv >three.json
+simshard calibrate three.csv >three.json 2>three.err
 check "three measurements help" time_is three.json 0.003125 0.05 "${big[@]}"
 points 280 280 14 280 >wild.csv
 check "a wild measurement is named" says 'line 4: left out' wild.csv
 check "and does no harm" time_is said.json 0.003125 0.05 "${big[@]}"
+points 4 4 4 >crawl.csv
+simshard calibrate crawl.csv >crawl.json 2>crawl.err
+check "a link that is 100 times too slow is found as such" time_is crawl.json 14 0.03 \
+    --set collective.op=all_gather --set collective.bytes=64e9
+sed '3s/[^,]*$/n\/a/' three.csv >gap.csv
+check "a row without a time is named" says 'line 3: left out, since it has no measured.time_s' gap.csv
+sed '1s/$/,gpus,measured.mfu/; 2s/$/,1,0.4/; 3,$s/$/,8,0.4/' three.csv >more.csv
+check "so is a collective on one GPU" says 'line 2: left out, since one GPU' more.csv
+check "and a column that is not fitted" says 'left out the column measured.mfu' more.csv
+check "an algorithm that the rows cannot use" says 'comm.algorithm tree' three.csv --set comm.algorithm=tree
+check "--op without a log" says '\-\-op has no effect' three.csv --op all_reduce
 points 900 900 900 >fast.csv
 check "faster than the links" says 'contradict the datasheet' fast.csv
 check "the datasheet is kept" jq -e '.intra_bandwidth == 450e9' said.json
@@ -92,6 +103,12 @@ cat >stored.json <<'JSON'
 JSON
 check "a stored calibration opens" holds '.points[1].time_s / .points[0].time_s | . > 1.95 and . <= 2' \
     --sweep platform=dgx-h100,stored.json --set collective.op=all_gather --set collective.bytes=64GiB
+
+# Descriptions that version 1.0 wrote: every key keeps its value.
+for file in "$source_dir"/tests/fixtures/v1/calibration/*.json; do
+    check "${file##*/} opens whole" holds "contains($(cat "$file"))" platform "$file"
+    check "${file##*/} trains" holds '.points[0].time_s > 0' --set "platform=$file" --set model=gpt2
+done
 
 mkdir refitted
 check "refit moves the constants" refit --quick refitted three.csv

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Predictions against the published timings that a few constants were set from.
-# doc/accuracy.md names their sources.
+# doc/accuracy.md names their sources. Each tolerance is the error that it reports, rounded up.
 # shellcheck source=tests/cli/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -26,30 +26,35 @@ simshard nanogpt.json --json | jq '.points | map({key: .["optimizer.name"], valu
     | from_entries' >optimizers.json
 cat optimizers.json
 within() { jq -e "($1) / $2 - 1 | fabs < $3" optimizers.json; }
-check "Adam's step" within .adamw.ordinary 0.137 0.5
-check "Shampoo's refresh" within .shampoo.refresh 0.380 0.15
-check "SOAP's refresh" within .soap.refresh 1.040 0.15
-check "what SOAP adds to a step" within '.soap.ordinary - .adamw.ordinary' 0.058 0.25
-# Both measured 3 ms, to the nearest millisecond and on different hosts.
-check "what Shampoo adds" within '.shampoo.ordinary - .adamw.ordinary' 0.003 1.5
-check "what Muon adds" within '.muon.ordinary - .adamw.ordinary' 0.003 1.5
+check "Adam's step" within .adamw.ordinary 0.137 0.2
+check "Shampoo's refresh" within .shampoo.refresh 0.380 0.05
+check "SOAP's refresh" within .soap.refresh 1.040 0.05
+check "what SOAP adds to a step" within '.soap.ordinary - .adamw.ordinary' 0.058 0.2
+# Both measured 3 ms: a difference of two step times, each rounded to a millisecond and from its own
+# host. So a third of the figure is rounding, and the model misses it by about half.
+check "what Shampoo adds" within '.shampoo.ordinary - .adamw.ordinary' 0.003 0.5
+check "what Muon adds" within '.muon.ordinary - .adamw.ordinary' 0.003 0.6
 
 mi300a='{"gpu": "mi300x", "gpu_flops": "980TFLOPS", "gpus_per_node": 1}'
-while read -r input channels forward_s backward_s; do
+while read -r input channels pass time_s share; do
     model="{\"type\": \"conv\", \"input\": $input, \"input_grad\": true, \"channels_last\": true,
             \"layers\": [{\"op\": \"conv\", \"out_channels\": $channels, \"kernel\": 3, \"padding\": 1}]}"
-    for pass in "forward $forward_s" "backward $backward_s"; do
-        check "${pass% *} convolution of $input" near \
-            "[.ranks[0].ops[] | select(.work == \"${pass% *}\").time_s] | add" "${pass#* }" 0.3 \
-            plan --set "platform=$mi300a" --set "model=$model"
-    done
+    check "$pass convolution of $input" near \
+        "[.ranks[0].ops[] | select(.work == \"$pass\").time_s] | add" "$time_s" "$share" \
+        plan --set "platform=$mi300a" --set "model=$model"
 done <<'TIMINGS'
-[1,64,128,128,128] 64 0.00193 0.00685
-[1,64,64,256,256] 64 0.00378 0.01259
-[1,64,128,256,256] 64 0.00698 0.02567
-[1,128,128,128,128] 64 0.00438 0.00985
-[1,128,64,256,256] 64 0.00827 0.02042
-[1,256,32,64,64] 256 0.00134 0.00409
+[1,64,128,128,128] 64 forward 0.00193 0.1
+[1,64,128,128,128] 64 backward 0.00685 0.15
+[1,64,64,256,256] 64 forward 0.00378 0.1
+[1,64,64,256,256] 64 backward 0.01259 0.05
+[1,64,128,256,256] 64 forward 0.00698 0.2
+[1,64,128,256,256] 64 backward 0.02567 0.1
+[1,128,128,128,128] 64 forward 0.00438 0.1
+[1,128,128,128,128] 64 backward 0.00985 0.25
+[1,128,64,256,256] 64 forward 0.00827 0.05
+[1,128,64,256,256] 64 backward 0.02042 0.2
+[1,256,32,64,64] 256 forward 0.00134 0.05
+[1,256,32,64,64] 256 backward 0.00409 0.05
 TIMINGS
-check "a step of the U-Net" near '.points[0].time_s' 0.187 0.3 --set "platform=$mi300a" --set model=scaffold
+check "a step of the U-Net" near '.points[0].time_s' 0.187 0.28 --set "platform=$mi300a" --set model=scaffold
 finish

@@ -4,6 +4,9 @@
 #include "base/shipped.h"
 #include "base/text.h"
 
+#include <math.h>
+#include <string.h>
+
 static bool is_word_of(ss_key key, const char *word)
 {
     return ss_find_word(ss_keys[key].type->words, word) >= 0;
@@ -43,6 +46,51 @@ TEST(every_gpu_fabric_and_framework_trains)
     check_trains_with_each(SS_KEY_GPU);
     check_trains_with_each(SS_KEY_FABRIC);
     check_trains_with_each(SS_KEY_FRAMEWORK);
+}
+
+TEST(a_gpu_without_measurements_says_so)
+{
+    SS_JSON_EACH (gpu, ss_shipped_json("src/data/gpus.json")) {
+        results run = simulate(TEXT("'platform.gpu': '%s', 'model': 'gpt2'", gpu->string));
+        bool is_measured = strstr(ss_json_text(gpu, "measured", ""), "training") != NULL;
+        CHECK_EQUAL(strstr(CELL(run, MESSAGE), "no measurement backs") == NULL, is_measured);
+    }
+}
+
+static results on_one(const char *gpu, const char *dtype)
+{
+    return simulate(TEXT("'platform.gpu': '%s', 'gpus': 1, 'model': 'gpt2', 'train': "
+                         "{'seq_len': 1024, 'micro_batch': 8, 'param_dtype': '%s'}",
+                         gpu, dtype));
+}
+
+/* Without tensor cores a V100 has 15.7 of its 125 TFLOP/s. */
+TEST(bf16_on_a_v100_runs_without_tensor_cores)
+{
+    results half = on_one("v100", "fp16"), brain = on_one("v100-16gb", "bf16");
+    CHECK(VALUE(half, MFU) > 15.7 / 125 && VALUE(brain, MFU) < 15.7 / 125);
+    CHECK_CONTAINS(CELL(brain, MESSAGE), "bf16");
+    CHECK(strstr(CELL(half, MESSAGE), "bf16") == NULL);
+    CHECK(strstr(CELL(on_one("a10", "bf16"), MESSAGE), "bf16") == NULL);
+}
+
+/* In an all_gather on two GPUs, each sends half of the buffer. */
+TEST(bridged_cards_and_twin_dies_have_the_rate_of_their_links)
+{
+    static const struct {
+        const char *platform;
+        double bytes_per_s;
+    } pairs[] = {{"'gpu': 'h100-nvl'", 64e9},
+                 {"'gpu': 'h100-nvl', 'links': [['X', 'NV12'], ['NV12', 'X']]", 300e9},
+                 {"'gpu': 'rtx3090', 'links': [['X', 'NV4'], ['NV4', 'X']]", 56e9},
+                 {"'gpu': 'mi250x'", 200e9}};
+    for (int i = 0; i < SS_COUNT(pairs); i++) {
+        results run =
+            simulate(TEXT("'platform': {%s}, 'gpus': 2, 'comm.model': 'ideal', 'collective': "
+                          "{'op': 'all_gather', 'bytes': 2e10}",
+                          pairs[i].platform));
+        CHECK(fabs(VALUE(run, TIME) * pairs[i].bytes_per_s / 1e10 - 1) < 1e-3);
+    }
 }
 
 static const cJSON *described_constants(void)
