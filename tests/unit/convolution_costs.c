@@ -45,6 +45,10 @@ TEST(backward_computes_the_gradient_of_the_input_only_if_it_is_needed)
     CHECK_SAME(FLOPS(planned(start, 0), .work = "backward"), flops / 0.25);
     CHECK_SAME(FLOPS(planned(TEXT("%s'model.input_grad': true", start), 0), .work = "backward"),
                2 * flops / 0.25);
+    const char *grouped = COMPUTE_BOUND VOLUME "'model.layers': [{'op': 'conv', 'out_channels': "
+                                               "48, 'kernel': 3, 'padding': 1, 'groups': 4}]";
+    CHECK_SAME(FLOPS(planned(grouped, 0), .work = "forward"),
+               CONV_FLOPS / 4 * (12 + 16) / 12 / 0.5);
     /* TF32 has half the 16-bit peak. */
     CHECK_CLOSE(FLOPS(planned(TEXT("%s'train.param_dtype': 'fp32'", start), 0), .work = "forward"),
                 2 * flops / 0.5, 0.002);
@@ -109,6 +113,38 @@ TEST(attaching_halos_copies_the_shard_and_short_pieces_waste_transactions)
         MEMORY_TRAFFIC(planned(TEXT("%s'shard_dim': 4, 'model.channels_last': true", start), 1),
                        .phase = "forward", .op = "copy"),
         plane_bytes * (4 * 2 + 2 * (10 + 2)));
+}
+
+static double copied_bytes(const char *members, const char *phase)
+{
+    const char *start =
+        MEMORY_BOUND VOLUME "'n_shards': 4, 'train.gradient_as_bucket_view': true, ";
+    return MEMORY_TRAFFIC(planned(TEXT("%s%s", start, members), 1), .phase = phase, .op = "copy");
+}
+
+TEST(halo_copies_follow_the_pass_the_memory_order_and_the_padding)
+{
+    use_constants("");
+    /* Backward packs two slabs, and adds two in place at twice the cost of placing them. */
+    CHECK_SAME(copied_bytes("'model.layers': [" CONV "], 'model.input_grad': true", "backward"),
+               PLANE_BYTES * (2 * 2 + 2 * 4));
+    /* With one sample and the channels last, a plane of D is one piece and needs no packing. */
+    CHECK_SAME(copied_bytes("'model.layers': [" CONV
+                            "], 'model.channels_last': true, 'train.micro_batch': 1",
+                            "forward"),
+               PLANE_BYTES / 2 * (2 * 2 + 2 * (8 + 2)));
+    /* Wrapping H and W round copies the 8 planes first, and makes each larger. */
+    CHECK_SAME(copied_bytes("'model.layers': [{'op': 'conv', 'out_channels': 48, 'kernel': 3, "
+                            "'padding': 1, 'periodic': true}]",
+                            "forward"),
+               PLANE_BYTES * 26 / 24 * 42 / 40 * (2 * 8 + 4 * 2 + 2 * (8 + 2)));
+}
+
+TEST(inference_holds_one_input_and_one_output)
+{
+    results run = simulate(COMPUTE_BOUND VOLUME
+                           "'n_shards': 4, 'forward_only': true, 'model.layers': [" CONV "]");
+    CHECK_EQUAL(VALUE(run, ACTIVATION), PLANE_BYTES * (8 + 2 + 3 * 8));
 }
 
 TEST(backward_keeps_each_input_with_its_halos)

@@ -97,6 +97,42 @@ TEST(a_step_waits_only_for_the_transfers_that_no_compute_can_hide)
     }
 }
 
+TEST(hsdp_ends_each_micro_batch_with_a_scatter_and_then_an_all_reduce)
+{
+    use_constants("");
+    results run = simulate(
+        COMPUTE_BOUND UNITS
+        "'gpus': 16, 'n_shards': 8, 'train.grad_accum': 2, 'train.reshard_after_forward': false");
+    double reduction_s = ring_pass_s(8, 4 * UNIT, LINK_BYTES_PER_S) +
+                         2 * ring_pass_s(2, 4 * UNIT / 8, NIC_BYTES_PER_S);
+    /* The second micro-batch's first gather runs beside the all-reduce. */
+    CHECK_CLOSE(VALUE(run, EXPOSED_COMM),
+                ring_pass_s(8, 2 * UNIT, LINK_BYTES_PER_S) + 2 * reduction_s, 1e-3);
+}
+
+TEST(fsdp_runs_two_gathers_ahead_and_one_reduction_behind)
+{
+    use_constants("");
+    /* Four units of 1 s, then one whose gather takes 4 s, of which two of them hide half. */
+    CHECK_SAME(time_of(COMPUTE_BOUND "'gpus': 2, 'n_shards': 2, 'forward_only': true, "
+                                     "'platform.intra_bandwidth': 67108864, 'model': {'type': "
+                                     "'tensors', 'units': [{'params': [[2]], 'flops': 1e12, "
+                                     "'repeat': 4}, {'params': [[16384, 16384]], 'flops': 0}]}"),
+               4 + 2);
+    /* Packing reuses the buffer of the last reduction, so the two never overlap. */
+    results run = simulate(MEMORY_BOUND UNITS
+                           "'gpus': 8, 'n_shards': 8, 'train.reshard_after_forward': false");
+    CHECK_SAME(VALUE(run, BACKWARD),
+               6 * ((2 + 4) * UNIT / BYTES_PER_S + ring_pass_s(8, 4 * UNIT, LINK_BYTES_PER_S)));
+}
+
+TEST(the_first_bucket_closes_at_1_mib_and_the_others_at_25)
+{
+    /* Gradients of 16 MiB go alone, in two pairs, and alone. */
+    CHECK_EQUAL(OPS(planned(COMPUTE_BOUND UNITS "'train.dp': 'ddp'", 0), .op = "all_reduce").count,
+                4);
+}
+
 TEST(casts_and_packing_read_and_write_each_value_once)
 {
     use_constants("'accumulate_bytes': 5, 'copy_efficiency': 0.5");

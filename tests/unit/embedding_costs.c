@@ -38,6 +38,29 @@ TEST(a_shard_reads_ids_and_rows_and_writes_pooled_outputs)
     }
 }
 
+TEST(lookups_add_up_and_a_dense_kernel_runs_at_half_the_rate)
+{
+    use_constants("");
+    const char *start = sharded(MEMORY_BOUND, "data_parallel");
+    double bytes = ID_BYTES + LOOKUP_BYTES + OUTPUT_BYTES;
+    CHECK_SAME(
+        MEMORY_TRAFFIC(planned(TEXT("%s'model.kernel': 'dense'", start), 0), .work = "forward"),
+        2 * bytes);
+    const char *two = "'model.tables': [{'name': 'a', 'rows': 90, 'dim': 256, 'pooling': 10}, "
+                      "{'name': 'b', 'rows': 70, 'dim': 256, 'pooling': 10}]";
+    CHECK_SAME(MEMORY_TRAFFIC(planned(TEXT("%s%s", start, two), 0), .work = "forward"), 2 * bytes);
+}
+
+TEST(lookups_and_the_dense_part_wait_for_their_exchanges)
+{
+    use_constants("");
+    const char *start = sharded(MEMORY_BOUND, "row_wise");
+    results lookups = simulate(start);
+    CHECK_SAME(VALUE(lookups, EXPOSED_COMM), VALUE(lookups, COMM));
+    results dense = simulate(TEXT("%s'model.dense': [128], 'forward_only': true", start));
+    CHECK_SAME(VALUE(dense, EXPOSED_COMM), VALUE(dense, COMM));
+}
+
 TEST(a_table_in_host_memory_is_read_over_the_host_link)
 {
     use_constants("'uvm_efficiency': 0.1");
@@ -134,6 +157,10 @@ TEST(the_dense_part_runs_on_every_rank_and_its_bottom_hides_the_outputs)
     CHECK_SAME(FLOPS(rank, .work = "forward"), 2 * BATCH * weights);
     CHECK_SAME(FLOPS(rank, .work = "backward"), 4 * BATCH * weights);
     CHECK_EQUAL(OPS(rank, .op = "all_reduce", .group = ALL).bytes, 4 * (weights + biases));
+
+    CHECK_EQUAL(
+        VALUE(simulate(TEXT("%s'train.gradient_as_bucket_view': true", members)), ACTIVATION),
+        2 * BATCH * (4096 + 2 * (width + 640) + width + 512));
 
     results run = simulate(TEXT("%s'forward_only': true", members));
     CHECK_CLOSE(VALUE(run, COMM) - VALUE(run, EXPOSED_COMM),

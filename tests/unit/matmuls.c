@@ -71,3 +71,11 @@ TEST(a_unit_of_tensors_does_two_matmuls_backward_and_one_to_recompute)
     CHECK_SAME(work_s(given, "forward"), 3 / 0.5);
     CHECK_SAME(work_s(given, "backward"), 6 / 0.5);
 }
+
+TEST(a_vector_costs_a_launch_and_one_pass_over_it)
+{
+    use_constants("'gemm_launch_s': 1e-6");
+    const char *vector = MEMORY_BOUND LINEAR "'model.units': [[[4096]]]";
+    CHECK_SAME(work_s(vector, "forward"), 1e-6 + 2 * 4096 / BYTES_PER_S);
+    CHECK_SAME(work_s(vector, "backward"), 2 * (1e-6 + 2 * 4096 / BYTES_PER_S));
+}

@@ -33,6 +33,12 @@ TEST(weights_gradients_and_adam_take_the_textbook_bytes_per_parameter)
     }
 }
 
+TEST(learned_positions_are_parameters_too)
+{
+    CHECK_EQUAL(VALUE(simulate(START "'gpus': 1, 'model.positions': 2000"), PARAM),
+                4 * (PARAMETERS + 2000 * HIDDEN));
+}
+
 TEST(fsdp_holds_its_shards_and_the_units_that_it_keeps_gathered)
 {
     use_constants("'logit_bytes': 12");
@@ -121,6 +127,8 @@ TEST(the_peak_has_the_logits_or_one_recomputed_layer_on_top)
     use_constants("'logit_bytes': 12");
     CHECK_SAME(activations_per_token("'gpus': 2, 'tp': 2"),
                LAYERS * (OUTER + INNER / 2) + 4 * HIDDEN + 12 * VOCAB / 2);
+    CHECK_SAME(activations_per_token("'gpus': 2, 'tp': 2, 'train.sequence_parallel': true"),
+               (LAYERS * (OUTER + INNER) + 4 * HIDDEN + 12 * VOCAB) / 2);
     use_constants("'backward_workspace': 0.5");
     CHECK_SAME(activations_per_token("'gpus': 1, 'train.recompute': 'full'"),
                (LAYERS - 1) * 2 * HIDDEN + 1.5 * (OUTER + INNER));

@@ -17,13 +17,17 @@ typedef struct {
 #define NODES "'gpus': 32"
 #define SPARSE_NODES "'gpus': 4, 'ranks_per_node': 1"
 
+static double collective_s(const char *members, double bytes)
+{
+    return time_of(
+        TEXT(COMPUTE_BOUND "'comm.model': 'nccl', 'collective.bytes': %.0f, %s", bytes, members));
+}
+
 static void check_terms(const term *terms, int count, double bytes)
 {
     for (int i = 0; i < count; i++) {
         use_constants(terms[i].constants);
-        double time_s =
-            time_of(TEXT(COMPUTE_BOUND "'comm.model': 'nccl', 'collective.bytes': %.0f, %s", bytes,
-                         terms[i].members));
+        double time_s = collective_s(terms[i].members, bytes);
         in_case("%s with %s", terms[i].members, terms[i].constants);
         CHECK_SAME(time_s, terms[i].time_s);
     }
@@ -55,6 +59,10 @@ TEST(an_empty_collective_pays_a_launch_and_its_hops)
          OP("all_reduce") "'comm.algorithm': 'nvls_tree', " NODES, 3 + 1.5 * 2 * 100},
         {"", RING NODES ", 'platform.intra_latency': 0.001, 'platform.nic_latency': 0.1",
          2 * (28 * 0.001 + 3 * 0.1)},
+        {"'network_hop_s': 1, 'tree_hop_factor': 0.75", TREE NODES, 2 * 2 * 0.75},
+        {"'pat_rank_s': 3", OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES, 4 * 3},
+        {"'hop_simple_s': 1, 'pcie_hop_factor': 1.5", RING NODE ", 'platform.intra': 'pcie'",
+         2 * 7 * 1.5},
         {peers, OP("all_to_all") NODE, 1 + 7 * 2},
         {peers, OP("all_to_all") NODES, 1 + 7 * 2 + 100 * (1 + 0.5 * 24)},
         {peers, OP("sendrecv") SPARSE_NODES, 1 + 100}};
@@ -88,11 +96,38 @@ TEST(a_large_collective_runs_at_a_share_of_its_busiest_link)
          3.0 / 4 * nic_s / 0.5},
         {"'all_to_all_link_efficiency': 0.8", OP("all_to_all") NODE, 7.0 / 8 * link_s / 0.8},
         {"'all_to_all_nic_efficiency': 0.8", OP("all_to_all") NODES, 24.0 / 32 * nic_s / 0.8},
+        {"'local_copy': 0.5", OP("all_to_all") NODE, (7 + 0.5) / 8 * link_s},
+        {"'p2p_launch_s': 0.01, 'all_to_all_ramp': 2", OP("all_to_all") NODE,
+         0.01 + ring_s / 2 + 2 * sqrt(0.01 * ring_s / 2)},
+        {"'launch_s': 0.01, 'tree_ramp': 2", TREE "'gpus': 2, 'ranks_per_node': 1",
+         0.01 + nic_s + 2 * sqrt(0.01 * nic_s)},
         {"'send_link_efficiency': 0.8", OP("sendrecv") NODE, link_s / 0.8},
         {"'send_channel_bytes_per_s': 1e9", OP("sendrecv") NODE, 0x1p26 / 1e9},
         {"'send_nic_efficiency': 0.5", OP("sendrecv") SPARSE_NODES, nic_s / 0.5},
         {"'send_crowded_nic_efficiency': 0.25", OP("sendrecv") NODES, nic_s / 0.25}};
     check_terms(terms, SS_COUNT(terms), GIB);
+}
+
+TEST(each_kind_of_link_has_its_own_efficiency)
+{
+    const struct {
+        const char *constant, *members;
+    } links[] = {
+        {"mesh_efficiency", RING NODE ", 'platform.intra': 'mesh'"},
+        {"matrix_efficiency",
+         RING "'platform.links': [['X', 'NV2', 'NV1'], ['NV2', 'X', 'NV1'], ['NV1', 'NV1', 'X']]"},
+        {"pcie_efficiency", RING NODE ", 'platform.intra': 'pcie'"},
+        {"pcie_socket_factor", RING NODE ", 'platform.intra': 'pcie'"},
+        {"host_staged_factor", RING SPARSE_NODES},
+        {"tree_link_factor", TREE NODE},
+        {"all_to_all_shared_nic_factor", OP("all_to_all") NODES ", 'platform.nics_per_node': 2"}};
+    for (int i = 0; i < SS_COUNT(links); i++) {
+        use_constants("");
+        double full_rate_s = collective_s(links[i].members, GIB);
+        check_terms(
+            &(term){TEXT("'%s': 0.5", links[i].constant), links[i].members, 2 * full_rate_s}, 1,
+            GIB);
+    }
 }
 
 TEST(the_cheapest_protocol_is_chosen)
@@ -113,4 +148,6 @@ TEST(ideal_trees_and_chains_pay_the_latency_of_their_depth)
     CHECK_SAME(time_of(TEXT("%s" OP("all_reduce") "'comm.algorithm': 'nvls_tree', " NODES, start)),
                2 * (0.001 + 2 * 0.1));
     CHECK_SAME(time_of(TEXT("%s" OP("broadcast") NODES, start)), 28 * 0.001 + 3 * 0.1);
+    CHECK_SAME(time_of(TEXT("%s" OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES, start)),
+               2 * 0.1);
 }

@@ -110,6 +110,26 @@ TEST(a_refresh_decomposes_each_factor_once_in_its_period)
     CHECK_SAME(time_of(TEXT("%s'optimizer.name': 'soap'", start)), qr_s / 10);
 }
 
+TEST(a_decomposition_beyond_the_measured_orders_adds_its_textbook_flops)
+{
+    use_constants("");
+    const char *start =
+        COMPUTE_BOUND ALONE "'model.units': [[[4096]]], 'optimizer.max_preconditioner_dim': 4096, ";
+    double cube = 4096.0 * 4096 * 4096, beyond = cube - cube / 8;
+    CHECK_SAME(FLOPS(planned(TEXT("%s'optimizer.name': 'shampoo'", start), 0), .name = "refresh"),
+               FP32_COST * (2 * cube + 9 * beyond));
+    CHECK_SAME(FLOPS(planned(TEXT("%s'optimizer.name': 'soap'", start), 0), .name = "refresh"),
+               FP32_COST * (8 * cube + 8.0 / 3 * beyond));
+}
+
+TEST(muon_does_not_merge_a_small_matrix_into_a_vector)
+{
+    CHECK_EQUAL(
+        VALUE(simulate(COMPUTE_BOUND ALONE "'model.units': [[[16, 32]]], 'optimizer.name': 'muon'"),
+              OPTIMIZER_BYTES),
+        4 * 16 * 32);
+}
+
 TEST(replicas_split_the_blocks_and_gather_the_updates)
 {
     use_constants("");
@@ -160,6 +180,26 @@ TEST(shards_precondition_their_rows_or_fetch_whole_matrices)
     CHECK_SAME(FLOPS(some, .name = "update"), 2 * whole_flops);
 }
 
+TEST(fetched_matrices_take_memory_and_return_from_their_owner)
+{
+    const char *start =
+        COMPUTE_BOUND MATRICES "'gpus': 2, 'n_shards': 2, 'optimizer.name': 'shampoo', ";
+    CHECK_EQUAL(VALUE(simulate(TEXT("%s'optimizer.assignment': 'replicate'", start)), BUFFER) -
+                    VALUE(simulate(start), BUFFER),
+                4 * 4 * ELEMENTS);
+    const cJSON *owner = planned(
+        TEXT("%s'optimizer.assignment': 'round_robin', 'model.units': [[[256, 1024]]]", start), 0);
+    CHECK_TRANSFERS(owner, 1, 4 * ELEMENTS / 2, .op = "all_to_all", .name = "gradients");
+    CHECK_TRANSFERS(owner, 1, 4 * ELEMENTS, .op = "all_to_all", .name = "parameters");
+}
+
+TEST(hybrid_shards_gather_the_updates_of_their_rows_across_replicas)
+{
+    CHECK_TRANSFERS(
+        planned(COMPUTE_BOUND MATRICES "'gpus': 4, 'n_shards': 2, 'optimizer.name': 'shampoo'", 1),
+        1, 4 * 4 * ELEMENTS / 2, .phase = "optimizer", .op = "all_gather", .group = "[1,3]");
+}
+
 TEST(embeddings_and_vectors_fall_back_to_adam)
 {
     const char *start = COMPUTE_BOUND LLAMA "'gpus': 1, 'optimizer.name': 'muon', ";
@@ -175,4 +215,7 @@ TEST(clipping_reads_the_gradients_and_sums_one_number_over_all_ranks)
         planned(MEMORY_BOUND MATRICES "'gpus': 4, 'n_shards': 2, 'train.clip_grad_norm': true", 0);
     CHECK_TRANSFERS(rank, 1, 4, .phase = "optimizer", .op = "all_reduce", .group = "[0,1,2,3]");
     CHECK_SAME(MEMORY_TRAFFIC(rank, .phase = "optimizer", .op = "copy"), 4 * 4 * ELEMENTS / 2);
+    rank = planned(
+        MEMORY_BOUND MATRICES "'gpus': 4, 'train.dp': 'zero1', 'train.clip_grad_norm': true", 0);
+    CHECK_SAME(MEMORY_TRAFFIC(rank, .phase = "optimizer", .op = "copy"), 4 * 4 * ELEMENTS / 4);
 }

@@ -44,3 +44,33 @@ TEST(a_split_copies_its_piece_and_holds_both_layouts)
     CHECK_SAME(VALUE(run, TIME), 2 * (2 * BYTES / 4) / BYTES_PER_S);
     CHECK_EQUAL(VALUE(run, PEAK_HBM), 2 * BYTES + 2 * BYTES / 4);
 }
+
+TEST(a_path_holds_two_layouts_at_a_time)
+{
+    /* From an eighth of the tensor to a half, and from that to all of it. */
+    results run = simulate(COMPUTE_BOUND TENSOR "'reshard.from': 'S01,R', 'reshard.to': 'R,R'");
+    CHECK_EQUAL(VALUE(run, PEAK_HBM), BYTES / 2 + BYTES);
+}
+
+TEST(the_total_is_the_slowest_forward_and_the_slowest_backward)
+{
+    use_constants("");
+    /* One pair of ranks gathers slowly, and a rank of the other pair splits slowly. */
+    CHECK_SAME(time_of(MEMORY_BOUND TENSOR
+                       "'reshard.mesh': [2, 2], 'reshard.from': 'S1,R', 'reshard.to': 'R,R', "
+                       "'slow': [{'link': [0, 1], 'factor': 0.1}, {'gpu': 3, 'factor': 0.5}]"),
+               ring_pass_s(2, BYTES, 0.1 * LINK_BYTES_PER_S) +
+                   2 * (BYTES / 2) / (0.5 * BYTES_PER_S));
+}
+
+TEST(the_solver_knows_that_all_groups_of_an_axis_share_a_nic)
+{
+    use_constants("");
+    /* Alone, a gather between the nodes would win: 1/2 at 100 GB/s. But eight run at once. */
+    CHECK_SAME(
+        time_of(COMPUTE_BOUND TENSOR
+                "'reshard.mesh': [2, 8], 'platform.nics_per_node': 1, 'platform.nic_bandwidth': "
+                "'100GBps', "
+                "'forward_only': true, 'reshard.to': 'R,R', 'reshard.via': [['S0,R', 'S1,R']]"),
+        ring_pass_s(8, BYTES, LINK_BYTES_PER_S));
+}

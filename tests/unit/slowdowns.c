@@ -29,6 +29,19 @@ TEST(a_transfer_slows_the_compute_beside_it)
     CHECK_SAME(time_of(nccl), COMPUTE_S + transfer_s);
 }
 
+TEST(transfers_that_run_at_once_each_take_their_share)
+{
+    use_constants("'overlap_slowdown': 0.2");
+    results run = simulate(COMPUTE_BOUND NCCL_RING
+                           "'gpus': 16, 'n_shards': 8, 'train.reshard_after_forward': false, "
+                           "'model': {'type': 'tensors', 'units': [{'params': [[8]], 'flops': "
+                           "1e12}, {'params': [[16384, 16384]], 'flops': 0, 'repeat': 2}]}");
+    /* The first unit runs beside both gathers, the last scatter and both all-reduces. */
+    double beside_s = ring_pass_s(8, 2 * GIB / 2 + GIB, LINK_BYTES_PER_S) +
+                      2 * 2 * ring_pass_s(2, GIB / 8, NIC_BYTES_PER_S);
+    CHECK_SAME(VALUE(run, COMPUTE), COMPUTE_S + 0.2 * beside_s);
+}
+
 TEST(every_doubling_of_the_nodes_slows_compute_a_little)
 {
     use_constants("'straggle': 0.01");

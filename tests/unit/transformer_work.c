@@ -1,6 +1,8 @@
 /* The FLOPs and the memory traffic of a transformer's passes, counted by hand. */
 #include "textbook.h"
 
+#include <math.h>
+
 #define ONE_GPU "'gpus': 1, "
 
 /* Per token. Scores and their product with V take 4sh, of which a causal kernel skips half. */
@@ -135,6 +137,12 @@ TEST(flash_attention_pays_for_its_launch_its_efficiency_and_its_partial_work)
     }
 }
 
+TEST(a_power_cap_slows_matmuls_and_attention_alike)
+{
+    use_constants("'power_cap_time': 1.25");
+    CHECK_SAME(layer_flops_per_token("'gpus': 1", "forward"), 1.25 * (MATMULS + CAUSAL_ATTENTION));
+}
+
 /* The memory traffic that the constants add to a block, per token. */
 static double added_bytes(const char *constants, const char *members, const char *name,
                           const char *work)
@@ -173,6 +181,10 @@ TEST(scores_logits_and_embeddings_pass_through_memory)
     CHECK_SAME(added_bytes("'scores_bytes': 14", split, "layers.0", "forward"),
                14 * HEADS / 2 * SEQ_LEN);
     CHECK_SAME(added_bytes("'loss_bytes': 42", split, "head", NULL), 42 * VOCAB / 2);
+    const char *slow = "'loss_bytes': 42, 'residual_bytes': 40, 'elementwise_time': 3";
+    CHECK_SAME(added_bytes(slow, split, "head", NULL), 3 * 42 * VOCAB / 2);
+    CHECK_SAME(added_bytes(slow, split, "layers.0", "forward"), 3 * 40 * HIDDEN);
+    CHECK_EQUAL(added_bytes(slow, ONE_GPU "'forward_only': true", "head", NULL), 0);
     /* Forward reads and writes a row. Backward clears the table, then adds a row to another. */
     const cJSON *rank = planned(MEMORY_BOUND LLAMA "'gpus': 1", 0);
     CHECK_SAME(MEMORY_TRAFFIC(rank, .name = "embedding", .work = "forward"),
@@ -193,4 +205,13 @@ TEST(a_layer_takes_at_least_the_time_to_launch_it)
         CHECK_SAME(OPS(rank, .name = "layers.0", .work = "recompute").time_s, 0.001 * tp);
         CHECK_SAME(OPS(rank, .name = "layers.0", .work = "backward").time_s, 0.002 * tp);
     }
+}
+
+TEST(launches_and_kernels_of_like_length_partly_hide_each_other)
+{
+    use_constants("'host_layer_s': 0.45");
+    double gpu_s = TOKENS * (MATMULS + CAUSAL_ATTENTION) / FLOPS_PER_S, host_s = 0.45 / 3;
+    CHECK_SAME(
+        OPS(planned(COMPUTE_BOUND LLAMA ONE_GPU, 0), .name = "layers.0", .work = "forward").time_s,
+        pow(pow(gpu_s, 4) + pow(host_s, 4), 0.25));
 }
