@@ -18,20 +18,19 @@ static const struct {
     const char *name;
     double sigma;
     unsigned fitted_to;
-    bool may_be_far; /* a broken link or a wrong key changes a rate by any factor */
 } knobs[] = {
-    {"launch_time", 0.3, COLLECTIVES, false},
-    {"local_hop_time", 0.3, COLLECTIVES, false},
-    {"network_hop_time", 0.5, COLLECTIVES, false},
-    {"protocol_time", 0.4, COLLECTIVES, false},
-    {"intra_rate", 0.25, COLLECTIVES | STEPS_ALONE, true},
-    {"network_rate", 0.25, COLLECTIVES | STEPS_ALONE, true},
-    {"ramp_time", 0.7, COLLECTIVES, false},
-    {"all_to_all_rate", 0.15, COLLECTIVES, true},
-    {"matmul_time", 0.2, STEPS, false},
-    {"attention_time", 0.25, STEPS, false},
-    {"elementwise_time", 0.3, STEPS, false},
-    {"host_time", 0.4, STEPS, false},
+    {"launch_time", 0.3, COLLECTIVES},
+    {"local_hop_time", 0.3, COLLECTIVES},
+    {"network_hop_time", 0.5, COLLECTIVES},
+    {"protocol_time", 0.4, COLLECTIVES},
+    {"intra_rate", 0.25, COLLECTIVES | STEPS_ALONE},
+    {"network_rate", 0.25, COLLECTIVES | STEPS_ALONE},
+    {"ramp_time", 0.7, COLLECTIVES},
+    {"all_to_all_rate", 0.15, COLLECTIVES},
+    {"matmul_time", 0.2, STEPS},
+    {"attention_time", 0.25, STEPS},
+    {"elementwise_time", 0.3, STEPS},
+    {"host_time", 0.4, STEPS},
 };
 
 typedef struct {
@@ -107,6 +106,27 @@ static int64_t drop_wild(const calibrator *c, double *weights, const double *log
     return dropped;
 }
 
+static bool has_run(const calibrator *c, bool is_across_nodes)
+{
+    for (int64_t i = 0; i < c->list.count; i++)
+        if ((c->list.items[i]->prepared->cluster->nodes > 1) == is_across_nodes)
+            return true;
+    return false;
+}
+
+/*
+ * A broken link or a wrong key changes a rate by any factor. Collectives across nodes cannot tell
+ * which kind of link is slow, so without a run on one node the network takes the blame.
+ */
+static void adapt_prior(ss_parameter *parameter, const calibrator *c, const char *knob)
+{
+    bool is_intra = ss_equal(knob, "intra_rate");
+    if (is_intra || ss_equal(knob, "network_rate"))
+        parameter->may_be_far = has_run(c, !is_intra);
+    if (is_intra && !parameter->may_be_far)
+        parameter->sigma /= 2;
+}
+
 static ss_fit set_up(calibrator *c, unsigned kinds)
 {
     ss_pool *pool = c->all->pool;
@@ -123,10 +143,11 @@ static ss_fit set_up(calibrator *c, unsigned kinds)
     for (int i = 0; i < SS_COUNT(knobs); i++) {
         double *value =
             &cJSON_GetObjectItemCaseSensitive(c->calibration, knobs[i].name)->valuedouble;
+        ss_parameter parameter = {value, *value, knobs[i].sigma, false};
+        if (kinds == COLLECTIVES)
+            adapt_prior(&parameter, c, knobs[i].name);
         if ((knobs[i].fitted_to & kinds) != 0)
-            SS_PUSH(pool, fit.parameters,
-                    (ss_parameter){value, *value, knobs[i].sigma,
-                                   knobs[i].may_be_far && kinds == COLLECTIVES});
+            SS_PUSH(pool, fit.parameters, parameter);
     }
     return fit;
 }

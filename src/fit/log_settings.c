@@ -63,7 +63,8 @@ static unsigned choices_by(ss_buffer *causes, const ss_log_run *log, const ss_pl
 {
     bool is_algorithm = key == SS_KEY_ALGORITHM;
     unsigned all = is_algorithm ? any.algorithms : any.protocols;
-    unsigned forced = is_algorithm ? plan->comm->algorithm : plan->comm->protocol;
+    unsigned forced =
+        is_algorithm ? (unsigned)plan->comm->algorithm : (unsigned)plan->comm->protocol;
     const char *option =
         ss_format(plan->pool, "%s=%s", ss_keys[key].path, ss_keys[key].type->words[forced]);
     const ss_nccl_variable *variable =

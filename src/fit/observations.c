@@ -113,12 +113,22 @@ static int add_row(ss_observations *all, const ss_study *study, int64_t row, con
     return SS_OK;
 }
 
+static bool is_filled(const ss_sheet *sheet, int64_t column)
+{
+    for (int64_t row = 0; row < sheet->lines.count; row++)
+        if (ss_sheet_cell(sheet, row, column)[0] != '\0')
+            return true;
+    return false;
+}
+
 static void remark_on_points(ss_observations *all, const ss_study *study)
 {
     for (int64_t i = 0; i < study->warnings.count; i++)
         ss_remark(all, ss_format(all->pool, "warning: %s", study->warnings.items[i]));
     for (int64_t i = 0; i < study->column_names.count; i++) {
         const char *name = study->column_names.items[i];
+        if (!is_filled(&study->points, i))
+            continue;
         if (ss_starts_with(name, "measured.") && !ss_equal(name, "measured.time_s"))
             ss_remark(all,
                       ss_format(all->pool,

@@ -192,12 +192,13 @@ static int solve_from_here(const ss_fit *fit, ss_pool *pool, double *residuals, 
     return descend(fit, pool, NULL, fit->rounds - 1, err);
 }
 
-/* Moves each parameter that may be far, in turn, to the best of a wide range of values. */
+/* Moves each parameter that may be far, the last one first, to the best of a wide range of values.
+ */
 static int scan(bool *has_moved, const ss_fit *fit, ss_pool *pool, double *residuals, ss_error *err)
 {
     record best = {0};
     *has_moved = false;
-    for (int64_t i = 0; i < fit->parameters.count; i++) {
+    for (int64_t i = fit->parameters.count - 1; i >= 0; i--) {
         double *value = fit->parameters.items[i].value, first = *value;
         if (!fit->parameters.items[i].may_be_far)
             continue;

@@ -85,6 +85,18 @@ check "which Ethernet does not mind" says '4 collectives' sockets.log --platform
 log all_reduce busbw=12 device='NVIDIA GeForce RTX 4090' | after 'export NCCL_P2P_DISABLE=1' >cards.log
 check "cards on PCIe need no peer-to-peer" says 'not simulated.*NCCL_P2P_DISABLE' cards.log
 
+# Which link is slow.
+log all_reduce ranks=16 busbw=3 >slow-network.log
+cat slow-network.log slow-network.log plain.log >healthy-node.log
+for file in slow-network.log healthy-node.log; do
+    check "$file blames the network" holds '.calibration | .network_rate < 0.02 and .intra_rate > 0.7' \
+        calibrate $file --platform dgx-h100
+done
+# Through the same slow NVLinks, 16 ranks report 30/16 of the rate where 8 report 14/8.
+log all_reduce ranks=16 busbw=21.4 | cat - slow.log >slow-node.log
+check "a slow node takes the blame" holds '.calibration | .network_rate > 0.7 and .intra_rate < 0.06' \
+    calibrate slow-node.log --platform dgx-h100
+
 # Columns.
 for op in all_reduce all_gather reduce_scatter alltoall broadcast reduce sendrecv; do
     log $op >named.log
