@@ -30,6 +30,7 @@ PKG_CHECK_MODULES([CMINPACK], [cminpack], [],
 PKG_CHECK_MODULES([EXPAT], [expat], [], [AC_CHECK_LIB([expat], [XML_ParserCreate], [EXPAT_LIBS=-lexpat],
     [AC_MSG_ERROR([Expat is missing: install the package libexpat1-dev])])])
 AC_SEARCH_LIBS([log1p], [m])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 # Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.
 PKG_CHECK_MODULES([CUNIT], [cunit], [],
     [CUNIT_CFLAGS='$(error CUnit is missing: install the package libcunit1-dev and configure again)'])

@@ -49,7 +49,7 @@ install_packages() {
 
 # make_in FOLDER ARGUMENT...: make on all cores.
 make_in() {
-    make --silent --no-print-directory --jobs="$(getconf _NPROCESSORS_ONLN)" --directory="$1" "${@:2}"
+    make --silent --no-print-directory --jobs="$(getconf _NPROCESSORS_ONLN)" --directory "$@"
 }
 
 # configure_in FOLDER [OPTION...]: without options, a folder keeps those it was configured with.

@@ -107,7 +107,7 @@ static int visit(void *context, ss_xml_element *element, ss_error *err)
 int ss_xml_scan(ss_xml_survey *out, ss_pool *pool, const ss_source *source, ss_error *err)
 {
     *out = (ss_xml_survey){0};
-    scanner s = {pool, out, source->folder, .unused = {pool}};
+    scanner s = {pool, out, source->folder, .unused = {.pool = pool}};
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
         s.prop_ids[key] = ss_xml_prop_id(pool, key);
     ss_buffer copy = ss_buffer_new(pool);

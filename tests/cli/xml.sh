@@ -225,7 +225,7 @@ check "no trace file" test -z "$(find . -name '*.trace')"
 # Limits, however the size is spelt
 # sized RADICAL [TOPOLOGY PARAMETERS]
 sized() {
-    cluster "${2:+topology='$2' topo_parameters='${3:-}'}" | sed "s/0-3/$1/"
+    cluster "topology='${2:-FLAT}' topo_parameters='${3:-}'" | sed "s/0-3/$1/"
 }
 hosts='limit of 1048576 hosts'
 for radical in 0-1048576 '0-599999, 600000-1199999' 0-99999999999999999999; do
