@@ -126,6 +126,34 @@ TEST(fsdp_runs_two_gathers_ahead_and_one_reduction_behind)
                6 * ((2 + 4) * UNIT / BYTES_PER_S + ring_pass_s(8, 4 * UNIT, LINK_BYTES_PER_S)));
 }
 
+TEST(backward_prefetches_one_unit_ahead)
+{
+    use_constants("");
+    /* The first unit's gathers take 4 s, and its scatter 8. Only the second's backward hides any.
+     */
+    CHECK_SAME(time_of(COMPUTE_BOUND "'gpus': 2, 'n_shards': 2, "
+                                     "'platform.intra_bandwidth': 67108864, 'model': {'type': "
+                                     "'tensors', 'units': [{'params': [[16384, 16384]], 'flops': "
+                                     "0}, {'params': [[2]], 'flops': 1e12, 'repeat': 2}]}"),
+               2 * 3 + 4 + (4 - 2) + 8);
+}
+
+TEST(the_cast_before_a_gather_runs_beside_the_compute_stream)
+{
+    use_constants("");
+    /* Compute is left with copying two gathers out, and with packing the gradients. */
+    CHECK_SAME(VALUE(simulate(MEMORY_BOUND UNITS "'n_shards': 8"), COMPUTE),
+               6 * UNIT * (2 * (2 + 2) + 2 + 4) / BYTES_PER_S);
+}
+
+TEST(zero1_pads_its_buffers_to_equal_parts)
+{
+    const cJSON *rank =
+        planned(COMPUTE_BOUND UNITS "'train.dp': 'zero1', 'model.units': [[[1001]]]", 0);
+    CHECK_TRANSFERS(rank, 1, 4 * 1008, .op = "reduce_scatter");
+    CHECK_TRANSFERS(rank, 1, 2 * 1008, .op = "all_gather");
+}
+
 TEST(the_first_bucket_closes_at_1_mib_and_the_others_at_25)
 {
     /* Gradients of 16 MiB go alone, in two pairs, and alone. */
@@ -143,6 +171,7 @@ TEST(casts_and_packing_read_and_write_each_value_once)
         double bytes; /* per parameter */
     } kinds[] = {{"'train.dp': 'ddp', 'train.gradient_as_bucket_view': true", 5},
                  {"'train.dp': 'ddp'", 5 + 2 * (4 + 4)}, /* into the buckets, and back */
+                 {"'train.dp': 'ddp', 'train.grad_accum': 2", 2 * 5 + 2 * (4 + 4)},
                  {"'n_shards': 1", 2 * (4 + 2) + pack},
                  {"'n_shards': 4", 2 * gather + pack},
                  {"'n_shards': 4, 'shard_dim': 1", 2 * gather + pack + 3 * (2 + 2)},

@@ -120,6 +120,15 @@ TEST(ranks_that_share_the_rows_sum_their_outputs)
                     .group = "[0,1,2,3]");
 }
 
+TEST(each_part_of_the_columns_gets_all_ids_and_gives_its_part_of_the_outputs)
+{
+    const cJSON *rank = planned(sharded(COMPUTE_BOUND, "column_wise"), 5);
+    CHECK_TRANSFERS(rank, 1, 2 * BATCH * 4, .name = "lengths");
+    CHECK_TRANSFERS(rank, 1, 2 * ID_BYTES, .name = "ids");
+    CHECK_TRANSFERS(planned(sharded(COMPUTE_BOUND, "grid_shard"), 5), 1, WORLD * OUTPUT_BYTES / 2,
+                    .op = "reduce_scatter", .group = "[4,5,6,7]");
+}
+
 TEST(copies_of_a_table_are_all_reduced)
 {
     use_constants("");
@@ -141,6 +150,10 @@ TEST(only_a_data_parallel_table_stores_a_gradient)
     CHECK_EQUAL(VALUE(cut, GRAD), 0);
     CHECK_EQUAL(VALUE(cut, OPTIMIZER_BYTES), TABLE_BYTES / WORLD);
     CHECK_EQUAL(VALUE(cut, BUFFER), ID_BYTES + WORLD * OUTPUT_BYTES);
+    CHECK_EQUAL(
+        VALUE(simulate(TEXT("%s'forward_only': true", sharded(COMPUTE_BOUND, "data_parallel"))),
+              GRAD),
+        0);
 }
 
 TEST(the_dense_part_runs_on_every_rank_and_its_bottom_hides_the_outputs)

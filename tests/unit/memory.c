@@ -33,10 +33,30 @@ TEST(weights_gradients_and_adam_take_the_textbook_bytes_per_parameter)
     }
 }
 
-TEST(learned_positions_are_parameters_too)
+TEST(each_architecture_has_its_norms_biases_and_positions)
 {
-    CHECK_EQUAL(VALUE(simulate(START "'gpus': 1, 'model.positions': 2000"), PARAM),
-                4 * (PARAMETERS + 2000 * HIDDEN));
+    /* GPT-2 has a bias for each output of a matrix, and for each norm. */
+    double biases = LAYERS * (3 * HIDDEN + 2 * KEY_WIDTH + 2 * FFN + 2 * HIDDEN) + HIDDEN;
+    const struct {
+        const char *members;
+        double more;
+    } models[] = {{"'model.positions': 2000", 2000 * HIDDEN},
+                  {"'model.architecture': 'phi3'", 0},
+                  {"'model.architecture': 'qwen2'", LAYERS * (HIDDEN + 2 * KEY_WIDTH)},
+                  {"'model.architecture': 'qwen3'", LAYERS * 2 * HIDDEN / HEADS},
+                  {"'model.architecture': 'gemma2'", LAYERS * 2 * HIDDEN},
+                  {"'model.architecture': 'gpt2'", biases}};
+    for (int i = 0; i < SS_COUNT(models); i++)
+        CHECK_EQUAL(VALUE(simulate(TEXT(START "'gpus': 1, %s", models[i].members)), PARAM),
+                    4 * (PARAMETERS + models[i].more));
+}
+
+TEST(inference_keeps_no_part_of_a_unit_for_backward)
+{
+    const char *start =
+        START "'n_shards': 4, 'forward_only': true, 'train.reshard_after_forward': ";
+    CHECK_EQUAL(VALUE(simulate(TEXT("%s2", start)), PEAK_HBM),
+                VALUE(simulate(TEXT("%strue", start)), PEAK_HBM));
 }
 
 TEST(fsdp_holds_its_shards_and_the_units_that_it_keeps_gathered)
@@ -129,6 +149,8 @@ TEST(the_peak_has_the_logits_or_one_recomputed_layer_on_top)
                LAYERS * (OUTER + INNER / 2) + 4 * HIDDEN + 12 * VOCAB / 2);
     CHECK_SAME(activations_per_token("'gpus': 2, 'tp': 2, 'train.sequence_parallel': true"),
                (LAYERS * (OUTER + INNER) + 4 * HIDDEN + 12 * VOCAB) / 2);
+    CHECK_SAME(activations_per_token("'gpus': 1, 'forward_only': true, 'model.vocab': 51200"),
+               4 * HIDDEN + 2 * 51200);
     use_constants("'backward_workspace': 0.5");
     CHECK_SAME(activations_per_token("'gpus': 1, 'train.recompute': 'full'"),
                (LAYERS - 1) * 2 * HIDDEN + 1.5 * (OUTER + INNER));

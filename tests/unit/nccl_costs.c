@@ -139,6 +139,26 @@ TEST(the_cheapest_protocol_is_chosen)
     check_terms(&(term){constants, members, 7 * 0.001 + large_s}, 1, 1e10);
 }
 
+TEST(only_what_the_hardware_offers_is_chosen)
+{
+    const char *constants =
+        "'hop_ll_s': 5, 'hop_ll128_s': 1, 'hop_simple_s': 3, 'nvls_launch_s': 0.5";
+    const term terms[] = {
+        {constants, OP("all_reduce") NODE, 0.5},
+        {constants, OP("all_reduce") "'gpus': 2", 2 * 1}, /* too few for NVLS */
+        {constants, OP("all_reduce") NODE ", 'platform.intra': 'pcie'", 2 * 7 * 3}}; /* nor LL128 */
+    check_terms(terms, SS_COUNT(terms), 0);
+}
+
+TEST(rings_use_every_link_of_a_mesh_and_a_slow_path_holds_up_an_all_to_all)
+{
+    const term terms[] = {
+        {"", RING NODE ", 'platform.intra': 'mesh'", 2 * ring_pass_s(8, GIB, LINK_BYTES_PER_S)},
+        {"", OP("all_to_all") SPARSE_NODES ", 'slow': [{'link': [0, 2], 'factor': 0.1}]",
+         GIB / 4 / (0.1 * NIC_BYTES_PER_S)}};
+    check_terms(terms, SS_COUNT(terms), GIB);
+}
+
 TEST(ideal_trees_and_chains_pay_the_latency_of_their_depth)
 {
     const char *start = COMPUTE_BOUND "'collective.bytes': 0, 'platform.intra_latency': 0.001, "

@@ -110,6 +110,18 @@ TEST(a_refresh_decomposes_each_factor_once_in_its_period)
     CHECK_SAME(time_of(TEXT("%s'optimizer.name': 'soap'", start)), qr_s / 10);
 }
 
+TEST(balancing_by_time_counts_the_decompositions)
+{
+    use_constants("'eigh_time': 1");
+    /* The large block costs as much as 2.8 small ones, so its owner takes two of the six. */
+    CHECK_SAME(time_of(MACHINE(
+                   "1e21", "1e21") "'gpus': 2, 'platform.intra_bandwidth': 1e21, 'train.dp': "
+                                   "'ddp', 'optimizer': {'name': 'shampoo', 'balance': 'time'}, "
+                                   "'model': {'type': 'tensors', 'units': [[[1024, 1024]], "
+                                   "{'params': [[256, 256]], 'repeat': 6}]}"),
+               2 * (18.4e-3 + 2 * 6.58e-3));
+}
+
 TEST(a_decomposition_beyond_the_measured_orders_adds_its_textbook_flops)
 {
     use_constants("");
@@ -206,6 +218,12 @@ TEST(embeddings_and_vectors_fall_back_to_adam)
     CHECK_EQUAL(VALUE(simulate(TEXT("%s'optimizer.precondition_embeddings': false", start)),
                       OPTIMIZER_BYTES),
                 4 * LAYERS * LAYER_WEIGHTS + 8 * (PARAMETERS - LAYERS * LAYER_WEIGHTS));
+    const cJSON *rank = planned(
+        COMPUTE_BOUND LLAMA "'gpus': 2, 'n_shards': 2, 'optimizer': {'name': 'muon', 'assignment': "
+                            "'replicate', 'precondition_embeddings': false}",
+        0);
+    CHECK_EQUAL(OPS(rank, .phase = "optimizer", .op = "all_gather").bytes,
+                4 * (PARAMETERS - 2 * VOCAB * HIDDEN));
 }
 
 TEST(clipping_reads_the_gradients_and_sums_one_number_over_all_ranks)

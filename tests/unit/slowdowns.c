@@ -71,3 +71,30 @@ TEST(a_slow_nic_or_link_stretches_the_reduction_of_a_step)
     CHECK_SAME(time_of(TEXT("%s'gpus': 2, 'slow': [{'link': [0, 1], 'factor': 0.2}]", start)),
                COMPUTE_S + 2 * ring_pass_s(2, GIB, 0.2 * LINK_BYTES_PER_S));
 }
+
+TEST(a_link_that_nobody_shares_still_has_its_rate)
+{
+    const char *path = temporary_file(
+        ".xml",
+        "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
+        "<platform version='4.1'><zone id='pair' routing='Full'><host id='gpu0' speed='1Tf'/><host "
+        "id='gpu1' speed='1Tf'/>"
+        "<link id='wire' bandwidth='10GBps' latency='0s' sharing_policy='FATPIPE'/><route "
+        "src='gpu0' dst='gpu1'><link_ctn id='wire'/></route></zone></platform>\n");
+    CHECK_SAME(time_of(TEXT("'platform': '%s', 'comm.model': 'ideal', 'collective': {'op': "
+                            "'all_reduce', 'bytes': '1GiB'}",
+                            path)),
+               2 * ring_pass_s(2, GIB, 10e9));
+}
+
+TEST(a_cast_beside_a_transfer_is_not_slowed_as_compute_is)
+{
+    /* Of two units, the second is cast while the first is gathered, and is ready in time. */
+    const char *members =
+        MEMORY_BOUND NCCL_RING "'gpus': 2, 'n_shards': 2, 'forward_only': true, 'train.dp': "
+                               "'fsdp1', 'platform.intra_bandwidth': 2.5e8, "
+                               "'model': {'type': 'tensors', 'units': [{'params': [[1000, 1000]], "
+                               "'flops': 0, 'repeat': 2}]}, 'train.forward_prefetch': true";
+    use_constants("'overlap_slowdown': 0.9");
+    CHECK_SAME(time_of(members), 1e6 / 2 * (4 + 2) / BYTES_PER_S + 2 * ring_pass_s(2, 2e6, 2.5e8));
+}

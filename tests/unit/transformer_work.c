@@ -45,6 +45,8 @@ TEST(a_sliding_window_computes_a_band_of_the_scores)
     for (int layer = 0; layer < 4; layer++)
         CHECK_SAME(FLOPS(rank, .name = TEXT("layers.%d", layer), .work = "forward") / TOKENS,
                    MATMULS + (layer == 2 ? CAUSAL_ATTENTION : 4 * HIDDEN * scores / SEQ_LEN));
+    CHECK_SAME(layer_flops_per_token(ONE_GPU "'model.sliding_window': 4096", "forward"),
+               MATMULS + CAUSAL_ATTENTION);
 }
 
 TEST(tensor_and_context_parallel_ranks_each_do_their_share)
@@ -205,6 +207,8 @@ TEST(a_layer_takes_at_least_the_time_to_launch_it)
         CHECK_SAME(OPS(rank, .name = "layers.0", .work = "recompute").time_s, 0.001 * tp);
         CHECK_SAME(OPS(rank, .name = "layers.0", .work = "backward").time_s, 0.002 * tp);
     }
+    const char *core_only = MACHINE("1e21", "1e21") LLAMA ONE_GPU "'train.recompute': 'attention'";
+    CHECK_AT_MOST(OPS(planned(core_only, 0), .work = "recompute").time_s, 1e-9);
 }
 
 TEST(launches_and_kernels_of_like_length_partly_hide_each_other)
