@@ -11,6 +11,9 @@
 #include <string.h>
 #include <strings.h>
 
+/* New versions of Expat prefer 64-bit positions, which old ones lack and 1 GiB does not need. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 enum { MOST_LEVELS = 256 };
 
 typedef struct {
