@@ -131,11 +131,14 @@ TEST(backward_prefetches_one_unit_ahead)
     use_constants("");
     /* The first unit's gathers take 4 s, and its scatter 8. Only the second's backward hides any.
      */
-    CHECK_SAME(time_of(COMPUTE_BOUND "'gpus': 2, 'n_shards': 2, "
-                                     "'platform.intra_bandwidth': 67108864, 'model': {'type': "
-                                     "'tensors', 'units': [{'params': [[16384, 16384]], 'flops': "
-                                     "0}, {'params': [[2]], 'flops': 1e12, 'repeat': 2}]}"),
-               2 * 3 + 4 + (4 - 2) + 8);
+    for (int later = 1; later <= 2; later++)
+        CHECK_SAME(
+            time_of(TEXT(COMPUTE_BOUND
+                         "'gpus': 2, 'n_shards': 2, 'platform.intra_bandwidth': 67108864, "
+                         "'model': {'type': 'tensors', 'units': [{'params': [[16384, 16384]], "
+                         "'flops': 0}, {'params': [[2]], 'flops': 1e12, 'repeat': %d}]}",
+                         later)),
+            later * 3 + 4 + (4 - 2) + 8);
 }
 
 TEST(the_cast_before_a_gather_runs_beside_the_compute_stream)
