@@ -76,10 +76,10 @@ static void review_transformer(const ss_plan *plan)
     SS_KEYS_NEED(s, !ss_flag(s, SS_KEY_EMBEDDINGS_AS_LAYERS), "train.embeddings_as_layers false",
                  SS_KEY_BALANCE_STAGES);
     SS_KEYS_NEED(s, ss_flag(s, SS_KEY_FLASH_ATTENTION), "train.flash_attention",
-                 SS_KEY_SLIDING_WINDOW, SS_KEY_FULL_ATTENTION_EVERY);
+                 SS_KEY_SLIDING_WINDOW, SS_KEY_FULL_ATTENTION_EVERY, SS_KEY_FULL_ATTENTION_LAYERS);
     SS_KEYS_NEED(s, window > 0 && window < ss_int(s, SS_KEY_SEQ_LEN),
                  "a sliding window that is shorter than train.seq_len", SS_KEY_SLIDING_WINDOW,
-                 SS_KEY_FULL_ATTENTION_EVERY);
+                 SS_KEY_FULL_ATTENTION_EVERY, SS_KEY_FULL_ATTENTION_LAYERS);
 }
 
 static void review_tables(const ss_plan *plan)

@@ -11,11 +11,6 @@
     {                              \
         __VA_ARGS__, NULL          \
     }
-#define ALIASES(...)                 \
-    .aliases = (const char *const[]) \
-    {                                \
-        __VA_ARGS__, NULL            \
-    }
 #define LIST(type, low, high) .items = &(type), .min_items = (low), .max_items = (high)
 #define FIELDS(...)              \
     .fields = (const ss_field[]) \
@@ -124,18 +119,13 @@ static const ss_type bottom_widths = {LIST(width, 2, 1024)};
 static const ss_type framework = {WORDS("pytorch", "torchtitan", "llm-foundry", "fms-fsdp",
                                         "megatron-core", "megatron-legacy", "nanotron", "maxtext")};
 static const ss_type dp = {WORDS("fsdp1", "fsdp2", "ddp", "zero1")};
-static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8"),
-                              ALIASES("float64", "fp64", "double", "fp64", "float32", "fp32",
-                                      "float", "fp32", "float16", "fp16", "half", "fp16",
-                                      "bfloat16", "bf16", "float8_e4m3fn", "fp8", "float8_e5m2",
-                                      "fp8", "float8", "fp8")};
+static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8")};
 static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
 static const ss_type prefetch = {WORDS("pre", "post", "none")};
 static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};
 
 static const ss_type optimizer = {
-    WORDS("adamw", "sgd", "adagrad", "rowwise_adagrad", "shampoo", "soap", "muon"),
-    ALIASES("adam", "adamw")};
+    WORDS("adamw", "sgd", "adagrad", "rowwise_adagrad", "shampoo", "soap", "muon")};
 static const ss_type grafting = {WORDS("none", "sgd", "adam")};
 static const ss_type distributor = {WORDS("auto", "hybrid")};
 static const ss_type assignment = {WORDS("default", "replicate", "round_robin")};
@@ -145,10 +135,7 @@ static const ss_type balance = {WORDS("memory", "time"), LIST(coefficient, 1, 8)
 const char *const ss_collective_names[] = {"all_reduce", "all_gather", "reduce_scatter",
                                            "all_to_all", "broadcast",  "reduce",
                                            "sendrecv",   NULL};
-static const ss_type collective = {.words = ss_collective_names,
-                                   ALIASES("allreduce", "all_reduce", "allgather", "all_gather",
-                                           "reducescatter", "reduce_scatter", "alltoall",
-                                           "all_to_all")};
+static const ss_type collective = {.words = ss_collective_names};
 static const ss_type group = {WORDS("all", "shard", "replica")};
 
 static const ss_type tensor_shape = {LIST(extent, 1, 8)};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "scenario/keys.h"
+#include "scenario/spellings.h"
 
 #include <string.h>
 
@@ -47,10 +48,12 @@ static cJSON *words_form(ss_pool *pool, const ss_type *type)
     cJSON *words = cJSON_CreateArray();
     for (const char *const *word = type->words; *word != NULL; word++)
         cJSON_AddItemToArray(words, cJSON_CreateString(*word));
-    for (const char *const *alias = type->aliases; alias != NULL && *alias != NULL; alias += 2) {
-        cJSON_AddItemToArray(words, cJSON_CreateString(*alias));
+    ss_texts others = ss_other_spellings(pool, type->words);
+    for (int64_t i = 0; i < others.count; i++) {
+        cJSON_AddItemToArray(words, cJSON_CreateString(others.items[i]));
         if (type == ss_keys[SS_KEY_DTYPE].type)
-            cJSON_AddItemToArray(words, cJSON_CreateString(ss_format(pool, "torch.%s", *alias)));
+            cJSON_AddItemToArray(words,
+                                 cJSON_CreateString(ss_format(pool, "torch.%s", others.items[i])));
     }
     return object_with("enum", words);
 }

@@ -17,6 +17,10 @@ static const spelling words_of_others[] = {
     {"fp16", {"float16", "half", "f16"}, NULL},
     {"bf16", {"bfloat16"}, NULL},
     {"fp8", {"float8", "float8_e4m3fn", "float8_e5m2", "e4m3", "e5m2"}, NULL},
+    {"all_reduce", {"allreduce"}, NULL},
+    {"all_gather", {"allgather"}, NULL},
+    {"reduce_scatter", {"reducescatter"}, NULL},
+    {"all_to_all", {"alltoall"}, NULL},
     {"adamw", {"adam", "adamw_torch"}, NULL},
     {"shampoo", {"distributed_shampoo"}, NULL},
     {"fsdp2", {"fully_shard"}, NULL},
@@ -101,6 +105,17 @@ const char *ss_word_meant(const char *const *words, const char *typed)
             return *word;
     const spelling *row = find_row(words, typed);
     return row != NULL && row->advice == NULL ? row->word : NULL;
+}
+
+ss_texts ss_other_spellings(ss_pool *pool, const char *const *words)
+{
+    ss_texts others = {0};
+    for (const spelling *row = words_of_others; row < words_of_others + SS_COUNT(words_of_others);
+         row++)
+        for (int i = 0; i < SS_COUNT(row->typed) && row->typed[i] != NULL; i++)
+            if (row->advice == NULL && ss_find_word(words, row->word) >= 0)
+                SS_PUSH(pool, others, row->typed[i]);
+    return others;
 }
 
 const char *ss_advice_on_word(const char *const *words, const char *typed)

@@ -2,8 +2,13 @@
 #ifndef SS_SCENARIO_SPELLINGS_H
 #define SS_SCENARIO_SPELLINGS_H
 
+#include "base/pool.h"
+
 /* The one of `words` (which end with NULL) that `typed` means, or NULL. */
 const char *ss_word_meant(const char *const *words, const char *typed);
+
+/* Other programs' names for the words. */
+ss_texts ss_other_spellings(ss_pool *pool, const char *const *words);
 
 /* For a real thing that is none of `words`: how to ask for it, or that it is not built. Or NULL. */
 const char *ss_advice_on_word(const char *const *words, const char *typed);

@@ -141,6 +141,9 @@ static int read_points(ss_study *study, const ss_study_input *input, ss_error *e
     SS_TRY_IN(ss_sheet_parse(&study->points, study->pool, text ? text : input->points_text,
                              is_points_column, err),
               err, "%s", study->points_label);
+    for (int64_t i = 0; i < study->points.warnings.count; i++)
+        ss_study_warn(study, ss_format(study->pool, "%s: %s", study->points_label,
+                                       study->points.warnings.items[i]));
     SS_TRY_IN(name_columns(study, err), err, "%s: header", study->points_label);
     study->count = study->points.lines.count;
     return SS_OK;

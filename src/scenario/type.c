@@ -146,6 +146,17 @@ static void set_text(cJSON *value, const char *text)
     value->type = cJSON_String;
 }
 
+/* A fraction may be written as a percentage. */
+static bool read_number(double *out, const ss_type *type, const char *text)
+{
+    ss_reading share;
+    if (!type->real || type->max != 1 || !ss_parse_reading(&share, text) ||
+        !ss_equal(share.unit, "%"))
+        return ss_parse_quantity(out, text, type->unit);
+    *out = share.value / 100;
+    return true;
+}
+
 static int check_scalar(const checker *c, const ss_type *type, cJSON *value, const place *at)
 {
     const char *text = cJSON_GetStringValue(value);
@@ -155,7 +166,7 @@ static int check_scalar(const checker *c, const ss_type *type, cJSON *value, con
     if (word != NULL) {
         set_text(value, word);
     } else if ((type->whole || type->real) &&
-               (cJSON_IsNumber(value) || (text && ss_parse_quantity(&number, text, type->unit)))) {
+               (cJSON_IsNumber(value) || (text && read_number(&number, type, text)))) {
         return check_number(c, type, value, number, at);
     } else if (type->flag && truth_of(value) >= 0) {
         value->type = truth_of(value) ? cJSON_True : cJSON_False;

@@ -19,9 +19,8 @@ struct ss_type {
     bool whole, real; /* between min and max, with `unit` allowed in text */
     ss_quantity unit;
     double min, max;
-    const char *const *words;   /* ends with NULL */
-    const char *const *aliases; /* pairs of another spelling and its word; ends with NULL */
-    const ss_type *items;       /* a list, of min_items to max_items */
+    const char *const *words; /* ends with NULL */
+    const ss_type *items;     /* a list, of min_items to max_items */
     int min_items, max_items;
     const ss_field *fields; /* an object; ends with a NULL name */
 };

@@ -21,10 +21,6 @@ static int read_table(cJSON *tables, ss_pool *pool, const ss_sheet *sheet, int64
         const char *cell = ss_sheet_cell(sheet, row, column);
         if (!ss_equal(name, "name") && !ss_starts_with(name, "note."))
             SS_TRY_IN(ss_sheet_value(&cell, pool, sheet, row, column, err), err, "%s", name);
-        ss_reading share;
-        if (ss_equal(name, "cache_ratio") && ss_parse_reading(&share, cell) &&
-            ss_equal(share.unit, "%"))
-            cell = ss_format(pool, "%.15g", share.value / 100);
         if (cell[0] != '\0' && !ss_starts_with(name, "note."))
             cJSON_AddStringToObject(table, name, cell);
     }
