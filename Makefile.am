@@ -22,3 +22,6 @@ include src/Makefile.inc
 include tools/Makefile.inc
 include tests/Makefile.inc
 include doc/Makefile.inc
+
+# The version reaches the code as a flag, which make does not watch.
+$(libsimshard_a_OBJECTS) $(simshard_OBJECTS): $(srcdir)/configure.ac

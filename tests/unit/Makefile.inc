@@ -6,6 +6,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/collectives.c \
 	tests/unit/convolution_costs.c \
 	tests/unit/convolutions.c \
+	tests/unit/cores.c \
 	tests/unit/data.c \
 	tests/unit/data_parallel.c \
 	tests/unit/embedding_costs.c \
