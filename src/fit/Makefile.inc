@@ -17,5 +17,7 @@ libsimshard_a_SOURCES += \
 	src/fit/observations.c \
 	src/fit/observations.h \
 	src/fit/predict.c \
+	src/fit/shell_line.c \
+	src/fit/shell_line.h \
 	src/fit/solver.c \
 	src/fit/solver.h

@@ -102,8 +102,11 @@ int ss_observations_add_log(ss_observations *all, const char *label, const char 
                             ss_error *err)
 {
     ss_nccl_runs runs = {0};
-    SS_TRY(ss_read_nccl_log(&runs, all->pool, text, err));
+    ss_texts left_out = {0};
+    SS_TRY(ss_read_nccl_log(&runs, &left_out, all->pool, text, err));
     remark_on_runs(all, label, text, &runs);
+    for (int64_t i = 0; i < left_out.count; i++)
+        ss_remark(all, ss_format(all->pool, "%s: %s", label, left_out.items[i]));
     ss_catalog *catalog = ss_catalog_new(all->pool);
     for (const ss_nccl_run *run = runs.items; run < runs.items + runs.count; run++) {
         ss_log_run log = {.all = all, .label = label, .runs = &runs, .run = run};

@@ -73,8 +73,7 @@ static unsigned choices_by(ss_buffer *causes, const ss_log_run *log, const ss_pl
         return all;
     ss_separate(causes, " ");
     ss_append(causes, variable != NULL ? variable->quote : option);
-    /* The log of a script may show only "$ALGO". */
-    if (variable == NULL || (variable->value[0] == '$' && forced != 0))
+    if (variable == NULL)
         return BIT(forced);
     unsigned choices = read_choices(plan->pool, variable->value,
                                     (ss_collective)ss_choice(plan->scenario, SS_KEY_OP),
@@ -129,22 +128,50 @@ static bool avoids_links(const ss_nccl_variable *variable, const ss_cluster *clu
            (has_verbs || ss_equal(fabric, "efa") || ss_equal(fabric, "slingshot"));
 }
 
-/* Either it is simulated, or it has no bearing on this run's times. */
-static bool needs_no_warning(const ss_nccl_variable *variable, const ss_cluster *cluster)
+static bool starts_with_any(const char *name, const char *const *starts)
 {
-    static const char *const starts[] = {
-        "ALGO",         "PROTO",     "NVLS_ENABLE",   "PAT_ENABLE",    "MNNVL_ENABLE", "DEBUG",
-        "VERSION",      "HOME",      "ROOT",          "DIR",           "PATH",         "LIB",
-        "INCLUDE",      "TESTS_",    "SOCKET_IFNAME", "SOCKET_FAMILY", "IB_GID_INDEX", "IB_TIMEOUT",
-        "IB_RETRY_CNT", "TOPO_DUMP", "ASYNC_ERROR"};
+    while (*starts != NULL && !ss_starts_with(name, *starts))
+        starts++;
+    return *starts != NULL;
+}
+
+/* Whether some value of the variable could change this run's times. */
+static bool has_bearing(const ss_nccl_variable *variable, const ss_cluster *cluster)
+{
+    static const char *const harmless[] = {
+        "DEBUG",      "VERSION",       "HOME",          "ROOT",
+        "DIR",        "PATH",          "LIB",           "INCLUDE",
+        "TESTS_",     "SOCKET_IFNAME", "SOCKET_FAMILY", "IB_GID_INDEX",
+        "IB_TIMEOUT", "IB_RETRY_CNT",  "TOPO_DUMP",     "ASYNC_ERROR",
+        NULL};
+    static const char *const of_network[] = {"NET", "IB_", NULL};
     const char *name = variable->name + strlen("NCCL_");
-    for (int i = 0; i < SS_COUNT(starts); i++)
-        if (ss_starts_with(name, starts[i]))
-            return true;
-    bool is_of_network = ss_starts_with(name, "NET") || ss_starts_with(name, "IB_");
-    bool is_zero = ss_equal(variable->value, "0");
-    return variable->value[0] == '\0' || (is_of_network && cluster->nodes == 1) ||
-           (is_zero && (ss_ends_with(name, "_DISABLE") || ss_equal(name, "TREE_THRESHOLD")));
+    return variable->value[0] != '\0' && !starts_with_any(name, harmless) &&
+           (cluster->nodes > 1 || !starts_with_any(name, of_network));
+}
+
+static bool is_simulated(const ss_nccl_variable *variable)
+{
+    static const char *const starts[] = {"ALGO",       "PROTO",        "NVLS_ENABLE",
+                                         "PAT_ENABLE", "MNNVL_ENABLE", NULL};
+    const char *name = variable->name + strlen("NCCL_");
+    return starts_with_any(name, starts) ||
+           (ss_equal(variable->value, "0") &&
+            (ss_ends_with(name, "_DISABLE") || ss_equal(name, "TREE_THRESHOLD")));
+}
+
+/* A line that starts with "#" may also be a note on the run, or a command at root's prompt. */
+static void warn_of_commented(const ss_log_run *log, const ss_cluster *cluster)
+{
+    for (int64_t i = 0; i < log->run->commented.count; i++) {
+        const ss_nccl_variable *variable = &log->run->commented.items[i];
+        if (has_bearing(variable, cluster) &&
+            ss_nccl_variable_named(&log->run->environment, variable->name) == NULL)
+            SS_LOG_REMARK(log,
+                          "warning: %s is ignored, since it stands in a comment; if the run had "
+                          "it, remove the #",
+                          variable->quote);
+    }
 }
 
 /* Gives the reason to leave the run out, or warns of the variables that are not simulated. */
@@ -159,11 +186,19 @@ static const char *review_variables(const ss_log_run *log, const ss_cluster *clu
                              "with %s it did not get the rate of the platform's links, and that is "
                              "not simulated",
                              variable->quote);
-        if (!needs_no_warning(variable, cluster)) {
+        if (!has_bearing(variable, cluster))
+            continue;
+        if (ss_nccl_is_unexpanded(variable)) {
+            SS_LOG_REMARK(log,
+                          "warning: %s is ignored, since the log does not show its value; write "
+                          "the value in its place",
+                          variable->quote);
+        } else if (!is_simulated(variable)) {
             ss_separate(&others, " ");
             ss_append(&others, variable->quote);
         }
     }
+    warn_of_commented(log, cluster);
     if (others.length > 0)
         SS_LOG_REMARK(
             log, "warning: not simulated, so the fit holds for jobs with the same settings: %s",

@@ -45,6 +45,22 @@ static const char *value_start(const char *after_name, bool is_from_nccl)
     return sign + 1 + (*after_name == '=' ? 0 : strspn(sign + 1, " "));
 }
 
+/* Whether the word before `name` is one after which a space, and not "=", leads to the value. */
+static bool takes_two_words(const char *line, const char *name)
+{
+    static const char *const words[] = {"-genv", "--genv", "-env", "setenv"};
+    const char *end = name;
+    while (end > line && isspace((unsigned char)end[-1]))
+        end--;
+    for (int i = 0; i < SS_COUNT(words); i++) {
+        size_t length = strlen(words[i]), before = (size_t)(end - line);
+        if (before >= length && strncmp(end - length, words[i], length) == 0 &&
+            (before == length || isspace((unsigned char)line[before - length - 1])))
+            return true;
+    }
+    return false;
+}
+
 static const char *copy_value(ss_pool *pool, const char *start)
 {
     start += strspn(start, "\"'");
@@ -54,7 +70,8 @@ static const char *copy_value(ss_pool *pool, const char *start)
          c++, length++)
         if (*c == ',' && c[1 + strspn(c + 1, NAME_LETTERS)] == '=')
             break;
-    while (length > 0 && strchr(".,;\\}", start[length - 1]) != NULL)
+    const char *not_last = memchr(start, '{', length) != NULL ? ".,;\\" : ".,;\\}";
+    while (length > 0 && strchr(not_last, start[length - 1]) != NULL)
         length--;
     return ss_copy_text(pool, start, length);
 }
@@ -66,12 +83,16 @@ void ss_nccl_environment_read(ss_nccl_environment *out, ss_pool *pool, const cha
         if (strstr(line, findings[i].quote) != NULL)
             put(out, pool, findings[i]);
     const char *unset = is_from_nccl ? NULL : strstr(line, "unset ");
+    if (unset == NULL && !is_from_nccl)
+        unset = strstr(line, "unsetenv ");
     const char *unset_end = unset != NULL ? unset + strcspn(unset, ";&") : NULL;
     for (const char *at = line, *end; (at = strstr(at, "NCCL_")) != NULL; at = end) {
         end = at + strspn(at, NAME_LETTERS);
         const char *start = value_start(end, is_from_nccl);
         if (start == NULL && unset != NULL && unset < at && at < unset_end)
             start = "";
+        if (start == NULL && isspace((unsigned char)*end) && takes_two_words(line, at))
+            start = end + strspn(end, " \t");
         /* Such as TORCH_NCCL_X or ${NCCL_X:-1}. */
         bool is_other =
             at > line && (isalnum((unsigned char)at[-1]) || strchr("_$", at[-1]) != NULL ||
@@ -92,11 +113,17 @@ void ss_nccl_environment_add(ss_nccl_environment *out, ss_pool *pool,
         put(out, pool, more->items[i]);
 }
 
+bool ss_nccl_is_unexpanded(const ss_nccl_variable *variable)
+{
+    return strpbrk(variable->value, "$`") != NULL;
+}
+
 const ss_nccl_variable *ss_nccl_variable_named(const ss_nccl_environment *environment,
                                                const char *name)
 {
     for (int64_t i = 0; i < environment->count; i++)
-        if (ss_equal(environment->items[i].name, name) && environment->items[i].value[0] != '\0')
+        if (ss_equal(environment->items[i].name, name) && environment->items[i].value[0] != '\0' &&
+            !ss_nccl_is_unexpanded(&environment->items[i]))
             return &environment->items[i];
     return NULL;
 }

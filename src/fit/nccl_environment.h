@@ -19,7 +19,10 @@ void ss_nccl_environment_read(ss_nccl_environment *out, ss_pool *pool, const cha
 void ss_nccl_environment_add(ss_nccl_environment *out, ss_pool *pool,
                              const ss_nccl_environment *more);
 
-/* NULL unless the variable has a value. */
+/* Whether the log shows only what a shell made the value from, such as $X or ${X:-Ring}. */
+bool ss_nccl_is_unexpanded(const ss_nccl_variable *variable);
+
+/* NULL unless the variable has a value that the log shows. */
 const ss_nccl_variable *ss_nccl_variable_named(const ss_nccl_environment *environment,
                                                const char *name);
 

@@ -4,8 +4,10 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "fit/shell_line.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define FAILED "it FAILED the check of its results"
@@ -13,6 +15,11 @@
 #define AGGREGATED "it used -m, which aggregates calls into one launch"
 #define BLOCKING "it used blocking mode (-z), which adds a wait to each call"
 #define SPLIT "split communicators are not simulated"
+#define UNTITLED                                                                              \
+    "the line of column titles (# size count type ...) is missing above it, and the columns " \
+    "differ between versions of nccl-tests"
+
+enum { CELLS_FROM_TIME = 8 }; /* in a whole row */
 
 /* What the lines since the last run say about the next. */
 typedef struct {
@@ -21,8 +28,7 @@ typedef struct {
     ss_nccl_environment exported; /* holds from here on */
     ss_nccl_environment command;  /* holds for the runs that one command starts */
     ss_nccl_environment reported; /* by NCCL, ahead of the run's header */
-    ss_nccl_environment
-        *continued; /* where the last line's variables went, if it ended in a backslash */
+    ss_nccl_environment commented;
     bool command_has_run, command_is_one_run;
 } preamble;
 
@@ -35,14 +41,11 @@ typedef struct {
     ss_map node_index, ranks_seen;
     ss_integers ranks_on_node;
     bool has_titles, has_redop, has_root, counts_wrong; /* by the column titles */
-    double torn_bytes; /* of a row that an INFO line has cut short, or -1 */
+    double torn_bytes;   /* of a row that an INFO line has cut short, or -1 */
+    int64_t shape_cells; /* from the time on, in the row that gave the run's shape */
+    ss_integers torn_lines, untitled_lines; /* of the rows that gave no timing */
+    ss_buffer command_text; /* the lines so far of a command that backslashes carry on */
 } reader;
-
-bool ss_is_nccl_log(const char *text)
-{
-    return strstr(text, "out-of-place") != NULL || strstr(text, " nThread ") != NULL ||
-           (strstr(text, " algbw ") != NULL && strstr(text, " busbw ") != NULL);
-}
 
 static int64_t position_of(const ss_texts *words, const char *word)
 {
@@ -82,6 +85,7 @@ static void begin_run(reader *r, int64_t line)
     r->run = (ss_nccl_run){.test = next->test,
                            .is_test_certain = next->is_test_certain,
                            .flaw = next->flaw,
+                           .commented = next->commented,
                            .device = "",
                            .line = line,
                            .gpus_per_thread = 1};
@@ -91,6 +95,7 @@ static void begin_run(reader *r, int64_t line)
     if (next->command_is_one_run)
         next->command.count = 0;
     next->reported.count = 0;
+    next->commented = (ss_nccl_environment){0};
     next->flaw = NULL;
     next->is_test_certain = next->command_is_one_run = false;
     next->command_has_run = r->is_open = true;
@@ -99,6 +104,7 @@ static void begin_run(reader *r, int64_t line)
     r->ranks_on_node.count = 0;
     r->has_titles = false;
     r->torn_bytes = -1;
+    r->shape_cells = 0;
 }
 
 static bool awaits_table(const reader *r)
@@ -111,44 +117,50 @@ static const char *flaw_of_options(const ss_texts *words, int64_t program)
 {
     static const struct {
         const char *letter, *name, *flaw;
-        double harmless;
+        long harmless;
     } options[] = {{"-C", "--report_cputime", CPU_TIME, 0},
                    {"-m", "--agg_iters", AGGREGATED, 1},
                    {"-z", "--blocking", BLOCKING, 0}};
-    for (int64_t at = program + 1; at < words->count; at++)
-        for (int i = 0; i < SS_COUNT(options); i++)
-            if ((ss_equal(words->items[at], options[i].letter) ||
-                 ss_equal(words->items[at], options[i].name)) &&
-                number_at(words, at + 1) > options[i].harmless)
-                return options[i].flaw;
+    for (int i = 0; i < SS_COUNT(options); i++)
+        if (ss_shell_option(words, program, options[i].letter, options[i].name) >
+            options[i].harmless)
+            return options[i].flaw;
     return NULL;
+}
+
+/* "all_reduce" for a word such as ./build/all_reduce_perf, or NULL. */
+static const char *test_named(ss_pool *pool, const char *word)
+{
+    const char *slash = strrchr(word, '/');
+    const char *name = slash != NULL ? slash + 1 : word, *end = strstr(name, "_perf");
+    if (end == NULL || end == name || isalpha((unsigned char)end[strlen("_perf")]))
+        return NULL;
+    while (name < end && !isalpha((unsigned char)*name))
+        name++;
+    return ss_copy_text(pool, name, (size_t)(end - name));
 }
 
 /* The program's name, as in a command line or "Collective test starting: all_reduce_perf". */
 static bool read_test_name(reader *r, const ss_texts *words)
 {
-    int64_t program = -1;
+    const char *test = NULL, *flaw = NULL;
     for (int64_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *slash = strrchr(word, '/');
-        const char *name = slash != NULL ? slash + 1 : word, *end = strstr(name, "_perf");
-        if (end == NULL || end == name || isalpha((unsigned char)end[strlen("_perf")]))
-            continue;
-        while (name < end && !isalpha((unsigned char)*name))
-            name++;
-        r->next.test = ss_copy_text(r->pool, name, (size_t)(end - name));
-        program = program < 0 ? i : program;
+        const char *named = test_named(r->pool, words->items[i]);
+        test = named != NULL ? named : test;
+        flaw = named != NULL && flaw == NULL ? flaw_of_options(words, i) : flaw;
     }
-    if (program < 0)
+    if (test == NULL)
         return false;
     if (position_of(words, "concluded:") >= 0) {
         r->next.test = NULL;
         return false;
     }
+    r->next.test = test;
     r->next.is_test_certain = position_of(words, "starting:") >= 0;
     if (awaits_table(r))
-        r->run.test = r->next.test;
+        r->run.test = test;
     if (!r->next.is_test_certain)
-        r->next.flaw = flaw_of_options(words, program);
+        r->next.flaw = flaw;
     return !r->next.is_test_certain;
 }
 
@@ -166,31 +178,69 @@ static bool is_traced_prefix(const preamble *next, const char *text,
            ss_nccl_variable_named(&next->exported, found->items[0].name) == NULL;
 }
 
-/* A line of a shell: its variables hold for its command, or else from here on. */
-static void read_shell_line(reader *r, const char *text, const ss_texts *words,
-                            const ss_nccl_environment *found)
+static ss_texts words_of(ss_pool *pool, const char *text)
 {
+    return ss_split_words(pool, ss_copy_text(pool, text, strlen(text)));
+}
+
+static bool changes_shell(const ss_texts *words)
+{
+    return position_of(words, "export") >= 0 || position_of(words, "unset") >= 0 ||
+           position_of(words, "setenv") >= 0 || position_of(words, "unsetenv") >= 0;
+}
+
+/* A whole command of a shell: its variables hold for its own runs, or else from here on. */
+static void read_command(reader *r, ss_pool *scratch, char *text, bool spans_lines)
+{
+    char *test = strstr(text, "_perf");
+    if (test != NULL) /* what follows a pipe only reads the test's output */
+        test[strcspn(test, "|")] = '\0';
+    ss_texts words = words_of(scratch, text);
+    ss_nccl_environment found = {0};
+    ss_nccl_environment_read(&found, r->pool, text, false);
     preamble *next = &r->next;
-    bool names_test = read_test_name(r, words);
-    bool goes_on = words->count > 0 && ss_ends_with(*SS_LAST(*words), "\\");
-    bool exports = position_of(words, "export") >= 0 || position_of(words, "unset") >= 0;
-    bool is_commented_out = text[0] == '#' && (exports || position_of(words, "#export") >= 0);
-    ss_nccl_environment *scope = next->continued;
-    if (scope == NULL && !exports &&
-        (names_test || goes_on || starts_ranks(text) || is_traced_prefix(next, text, found))) {
+    bool names_test = read_test_name(r, &words);
+    ss_nccl_environment *scope = &next->exported;
+    if (!changes_shell(&words) &&
+        (names_test || spans_lines || starts_ranks(text) || is_traced_prefix(next, text, &found))) {
         scope = &next->command;
         if (next->command_has_run)
             scope->count = 0;
         next->command_has_run = false;
     }
-    scope = scope != NULL ? scope : &next->exported;
-    next->continued = goes_on ? scope : NULL;
     next->command_is_one_run |= names_test;
-    if (is_commented_out)
-        return;
-    ss_nccl_environment_add(scope, r->pool, found);
+    ss_nccl_environment_add(scope, r->pool, &found);
     if (awaits_table(r))
-        ss_nccl_environment_add(&r->run.environment, r->pool, found);
+        ss_nccl_environment_add(&r->run.environment, r->pool, &found);
+}
+
+/* A comment sets nothing. It may name the test, as nccl-tests itself does, unless a command has. */
+static void read_comment(reader *r, ss_pool *scratch, const char *text)
+{
+    ss_nccl_environment_read(awaits_table(r) ? &r->run.commented : &r->next.commented, r->pool,
+                             text, false);
+    if (r->next.command_is_one_run && strstr(text, "Collective test") == NULL)
+        return;
+    ss_texts words = words_of(scratch, text);
+    const char *flaw = r->next.flaw;
+    read_test_name(r, &words);
+    r->next.flaw = flaw;
+}
+
+static void read_shell_line(reader *r, ss_pool *scratch, const char *text)
+{
+    ss_buffer *command = &r->command_text;
+    const char *comment = ss_shell_comment(text);
+    bool spans_lines = command->length > 0, goes_on = ss_shell_goes_on(text);
+    const char *end = goes_on && *comment == '\0' ? strrchr(text, '\\') : comment;
+    ss_separate(command, " ");
+    ss_append_bytes(command, text, (size_t)(end - text));
+    if (!goes_on) {
+        read_command(r, scratch, command->bytes, spans_lines);
+        ss_buffer_clear(command);
+    }
+    if (*comment != '\0')
+        read_comment(r, scratch, comment);
 }
 
 /* The words from `first` on, up to any INFO line that another process has glued to them. */
@@ -283,7 +333,7 @@ static void read_bus_factor(ss_row_shape *shape, const ss_texts *words, int64_t 
 }
 
 /* "SIZE COUNT TYPE [redop] [root] TIME ALGBW BUSBW WRONG", and the last four again, in place. */
-static void read_cells(reader *r, const ss_texts *words, int64_t type)
+static void read_cells(reader *r, const ss_texts *words, int64_t type, int64_t line)
 {
     /* Some tests leave their redop blank. */
     const char *redop = r->has_redop && type + 1 < words->count ? words->items[type + 1] : "";
@@ -294,13 +344,18 @@ static void read_cells(reader *r, const ss_texts *words, int64_t type)
      */
     bool is_whole = time_us >= 0 && number_at(words, time + 2) >= 0;
     r->torn_bytes = is_whole ? -1 : bytes;
+    if (!is_whole)
+        SS_PUSH(r->pool, r->torn_lines, line);
     if (!is_whole || time_us == 0)
         return;
     add_timing(r, bytes, time_us);
     if (r->counts_wrong && number_at(words, time + 3) > 0)
         r->run.flaw = FAILED;
-    if (bytes < r->run.shape.bytes)
+    /* A row with fewer cells than the one before it may end in the middle of a rate. */
+    int64_t cells = ss_min(words->count - time, CELLS_FROM_TIME);
+    if (bytes < r->run.shape.bytes || cells < r->shape_cells)
         return;
+    r->shape_cells = cells;
     r->run.shape =
         (ss_row_shape){.bytes = bytes,
                        .elements = number_at(words, type - 1),
@@ -311,19 +366,35 @@ static void read_cells(reader *r, const ss_texts *words, int64_t type)
     read_bus_factor(&r->run.shape, words, time);
 }
 
-static void read_row(reader *r, const ss_texts *words, bool has_info)
+/* Where the type stands in a row that starts "SIZE COUNT TYPE", or -1. */
+static int64_t type_position(const ss_texts *words)
 {
     for (int64_t type = 2; type < words->count; type++)
         if (is_type_name(words->items[type]) && number_at(words, type - 2) >= 0 &&
-            number_at(words, type - 1) >= 0) {
-            read_cells(r, words, type);
-            return;
-        }
-    int64_t first = number_at(words, 0) < 0;
-    if (r->torn_bytes >= 0 && !has_info && words->count >= first + 6 &&
-        number_at(words, first + 2) >= 0) {
+            number_at(words, type - 1) >= 0)
+            return type;
+    return -1;
+}
+
+static bool is_table_row(const ss_texts *words)
+{
+    int64_t type = type_position(words);
+    return type >= 0 && number_at(words, type + 3) >= 0 && number_at(words, type + 5) >= 0;
+}
+
+static void read_row(reader *r, const ss_texts *words, bool has_info, int64_t line)
+{
+    int64_t type = type_position(words), first = number_at(words, 0) < 0;
+    if (type >= 0) {
+        read_cells(r, words, type, line);
+    } else if (r->torn_bytes >= 0 && !has_info && words->count >= first + 6 &&
+               number_at(words, first + 2) >= 0) {
         add_timing(r, r->torn_bytes, number_at(words, first));
         r->torn_bytes = -1;
+        r->torn_lines.count--;
+    } else if (r->torn_bytes < 0 && r->is_open && words->count <= first + 3 &&
+               number_at(words, first) >= 0 && (first == 0 || ss_ends_with(words->items[0], ":"))) {
+        SS_PUSH(r->pool, r->torn_lines, line);
     }
 }
 
@@ -354,7 +425,9 @@ static void read_words(reader *r, const ss_texts *words, bool has_info, int64_t 
     } else if (position_of(words, "Avg") >= 0 && position_of(words, "bandwidth") >= 0) {
         r->is_open = false;
     } else if (r->has_titles) {
-        read_row(r, words, has_info);
+        read_row(r, words, has_info, line);
+    } else if (is_table_row(words)) {
+        SS_PUSH(r->pool, r->untitled_lines, line);
     }
 }
 
@@ -362,32 +435,66 @@ static void read_line(reader *r, const char *text, int64_t line)
 {
     bool has_info = strstr(text, "NCCL INFO") != NULL || strstr(text, "NCCL WARN") != NULL;
     ss_pool *scratch = ss_pool_new();
-    ss_texts words = ss_split_words(scratch, ss_copy_text(scratch, text, strlen(text)));
-    ss_nccl_environment found = {0};
-    ss_nccl_environment_read(&found, r->pool, text, has_info);
+    ss_texts words = words_of(scratch, text);
     if (has_info) {
-        ss_nccl_environment_add(r->is_open ? &r->run.environment : &r->next.reported, r->pool,
-                                &found);
+        ss_nccl_environment_read(r->is_open ? &r->run.environment : &r->next.reported, r->pool,
+                                 text, true);
         if (r->is_open && position_of(&words, "MNNVL") >= 0)
             r->run.domain_ranks =
                 ss_max(r->run.domain_ranks, (int64_t)number_after(&words, "cliqueSize"));
     } else {
-        read_shell_line(r, text + strspn(text, " \t"), &words, &found);
+        read_shell_line(r, scratch, text + strspn(text, " \t"));
     }
     read_words(r, &words, has_info, line);
     ss_pool_free(scratch);
 }
 
-int ss_read_nccl_log(ss_nccl_runs *out, ss_pool *pool, const char *text, ss_error *err)
+static bool has_table_row(const char *text)
 {
-    reader r = {.pool = pool, .runs = out};
+    ss_pool *scratch = ss_pool_new();
+    char *rest = ss_copy_text(scratch, text, strnlen(text, 1 << 20));
+    bool is_found = false;
+    for (char *line; !is_found && (line = ss_next_line(&rest)) != NULL;) {
+        ss_texts words = ss_split_words(scratch, line);
+        is_found = is_table_row(&words);
+    }
+    ss_pool_free(scratch);
+    return is_found;
+}
+
+bool ss_is_nccl_log(const char *text)
+{
+    return strstr(text, "out-of-place") != NULL || strstr(text, " nThread ") != NULL ||
+           (strstr(text, " algbw ") != NULL && strstr(text, " busbw ") != NULL) ||
+           has_table_row(text);
+}
+
+static void name_rows(ss_texts *out, ss_pool *pool, const ss_integers *lines, const char *reason)
+{
+    if (lines->count == 0)
+        return;
+    const char *more =
+        lines->count > 1 ? ss_format(pool, " and %" PRId64 " more", lines->count - 1) : "";
+    SS_PUSH(pool, *out,
+            ss_format(pool, "line %" PRId64 ": left out this row%s, since %s", lines->items[0],
+                      more, reason));
+}
+
+int ss_read_nccl_log(ss_nccl_runs *out, ss_texts *left_out, ss_pool *pool, const char *text,
+                     ss_error *err)
+{
+    reader r = {.pool = pool, .runs = out, .command_text = ss_buffer_new(pool)};
     int64_t before = out->count, line = 1;
     char *rest = ss_copy_text(pool, text, strlen(text));
     for (char *next; (next = ss_next_line(&rest)) != NULL; line++)
         read_line(&r, next, line);
     end_run(&r);
-    if (out->count == before)
-        return ss_invalid(
-            err, "no timings found; expected the output of nccl-tests, with its column titles");
-    return SS_OK;
+    name_rows(left_out, pool, &r.torn_lines, "it is cut short or has no time");
+    name_rows(left_out, pool, &r.untitled_lines, UNTITLED);
+    if (out->count > before)
+        return SS_OK;
+    if (left_out->count > 0)
+        return ss_invalid(err, "no timings found: %s", *SS_LAST(*left_out));
+    return ss_invalid(
+        err, "no timings found; expected the output of nccl-tests, with its column titles");
 }

@@ -31,6 +31,7 @@ typedef struct {
     int64_t domain_ranks; /* on one NVLink fabric across hosts, if NCCL says so; else 0 */
     int64_t gpus_per_thread;
     ss_nccl_environment environment;
+    ss_nccl_environment commented; /* what comments since the last run would set */
     ss_row_shape shape;
     SS_VECTOR(ss_timing) timings;
 } ss_nccl_run;
@@ -39,7 +40,8 @@ typedef SS_VECTOR(ss_nccl_run) ss_nccl_runs;
 
 bool ss_is_nccl_log(const char *text);
 
-/* Appends the runs that have at least one timing. */
-int ss_read_nccl_log(ss_nccl_runs *out, ss_pool *pool, const char *text, ss_error *err);
+/* Appends the runs that have at least one timing, and to `left_out` a sentence on rows without. */
+int ss_read_nccl_log(ss_nccl_runs *out, ss_texts *left_out, ss_pool *pool, const char *text,
+                     ss_error *err);
 
 #endif

@@ -46,6 +46,21 @@ ring export NCCL_ALGO=Ring,Tree
 ring NCCL_NVLS_ENABLE=0
 ring box0:7:7 [0] NCCL INFO NCCL_NVLS_ENABLE set by environment to 0.
 ring box0:7:7 [0] NCCL INFO NVLS multicast support is not available on dev 0
+ring mpiexec -n 8 -genv NCCL_ALGO Ring ./all_reduce_perf
+ring mpiexec -env NCCL_ALGO \\\n  "Ring" -n 8 ./all_reduce_perf
+ring setenv NCCL_ALGO Ring
+ring export NCCL_ALGO=Ring # NCCL_ALGO=NVLS
+ring mpirun -x NCCL_ALGO=Ring all_reduce_perf\n# mpirun -x NCCL_ALGO=NVLS all_gather_perf -z 1
+ring root@box:~# mpirun -x NCCL_ALGO=Ring all_reduce_perf
+plain setenv NCCL_ALGO Ring\nunsetenv NCCL_ALGO
+plain mpirun -x NCCL_ALGO all_reduce_perf
+plain #NCCL_ALGO=Ring ./all_reduce_perf
+plain # mpirun -np 8 \\\n#   -x NCCL_ALGO=Ring \\\n#   ./all_reduce_perf
+plain mpirun \\\n#  -x NCCL_ALGO=Ring \\\n  ./all_reduce_perf
+plain ./all_reduce_perf | grep -m 50 -C 3 -v NCCL_ALGO=Ring
+plain ./all_reduce_perf -z0 --agg_iters=1 >out; grep -C 3 Avg out
+plain mpirun -mca btl self -x NCCL_PROTO=$X -x NCCL_ALGO=$ALGO all_reduce_perf
+plain export NCCL_ALGO=Ring\nexport NCCL_ALGO=${X:-Ring}
 plain export NCCL_NVLS_ENABLE=1 NCCL_P2P_DISABLE=0
 plain export NCCL_ALGO=allgather:ring
 plain export NCCL_ALGO=Ring\nunset NCCL_ALGO
@@ -61,6 +76,15 @@ log all_gather | after 'export NCCL_ALGO=Tree' >tree.log
 check "only all_reduce has a tree" says '4 collectives' tree.log
 after 'export NCCL_BUFFSIZE=8388608 NCCL_DEBUG=WARN' <plain.log >tuned.log
 check "a setting that is not simulated" says 'not simulated.*: NCCL_BUFFSIZE=8388608$' tuned.log
+# shellcheck disable=SC2016 # as a script has them
+for setting in 'NCCL_PROTO=$X' 'NCCL_NVLS_ENABLE=$X' 'NCCL_ALGO=${X:-Ring}'; do
+    after "export $setting" <plain.log >script.log
+    simshard calibrate script.log >script.json 2>script.err
+    check "$setting is named" grep -F "$setting is ignored, since the log does not show" script.err
+done
+check "--set stands in for it" same_fit ring.json script.log --set comm.algorithm=ring
+after '# mpirun -x NCCL_ALGO=Ring all_reduce_perf' <plain.log >comment.log
+check "a setting in a comment is named" says 'NCCL_ALGO=Ring is ignored.*comment' comment.log
 
 # Runs that are left out. Each is slow, and must leave the fit to the healthy run after it.
 log all_reduce busbw=20 >slow.log
@@ -79,6 +103,11 @@ spoils 'used -C' < <(sed 's/ time / cputime /g' slow.log)
 spoils 'used -m' < <(log all_reduce busbw=20 agg=4)
 spoils blocking < <(sed '2a # Blocking Enabled: wait for completion and barrier after each collective' slow.log)
 spoils 'mode .-z' < <(after './all_reduce_perf -b 1G -z 1' <slow.log)
+spoils 'mode .-z' < <(after './all_reduce_perf -z1' <slow.log)
+spoils 'mode .-z' < <(after './all_reduce_perf --blocking=1|tee out' <slow.log)
+spoils 'used -C' < <(after './all_reduce_perf -C1' <slow.log)
+spoils 'used -C' < <(after './all_reduce_perf 2>&1 --report_cputime=1' <slow.log)
+spoils 'used -m' < <(after './all_reduce_perf -b 1G \\\n  -m \\\n  4' <slow.log)
 log all_reduce ranks=16 busbw=3 | after 'export NCCL_IB_DISABLE=1' >sockets.log
 check "sockets in place of InfiniBand" refused NCCL_IB_DISABLE calibrate sockets.log --platform dgx-h100
 check "which Ethernet does not mind" says '4 collectives' sockets.log --platform dgx-h100 --set fabric=ethernet
@@ -117,6 +146,17 @@ check "so does a list with a gap" refused 'all its ranks.*--gpus' calibrate cut.
 check "--gpus gives them" same_fit plain.json bare.log --gpus 8 --set gpu=h100
 check "the right number" refused 'does not fit 16 ranks' calibrate bare.log --gpus 16 --platform dgx-h100
 check "a whole list wins" says '--gpus has no effect' plain.log --gpus 16
+grep float plain.log >untitled.log
+check "rows without their titles" refused 'line 1: .*3 more.*titles .* missing' \
+    calibrate untitled.log --gpus 8 --set gpu=h100
+grep -v redop plain.log | cat plain.log - >second.log
+check "also in a later run" says 'line 29: .*titles .* missing' second.log
+for kept in 5 24 39; do
+    { head -n 14 plain.log && sed -n 15p plain.log | head -c $kept; } >torn.log
+    check "a last row torn after $kept bytes" says 'line 15: left out this row, since it is cut' torn.log
+done
+head -n 14 all_reduce.log | sed '$s/ 360\.00 .*/ 36/' >torn.log
+check "a torn rate names no other collective" says 'took a run for all_reduce' torn.log
 
 # Devices.
 while read -r gpu intra gib tflops device; do

@@ -131,7 +131,7 @@ static int fuzz_nccl_log(ss_pool *pool, char *text, ss_error *err)
 {
     ss_nccl_runs runs = {0};
     if (ss_is_nccl_log(text))
-        SS_TRY(ss_read_nccl_log(&runs, pool, text, err));
+        SS_TRY(ss_read_nccl_log(&runs, &(ss_texts){0}, pool, text, err));
     for (int64_t i = 0; i < runs.count; i++) {
         const ss_nccl_run *run = &runs.items[i];
         assert(run->timings.count > 0 && run->nodes <= run->ranks);
