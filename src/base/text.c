@@ -115,6 +115,21 @@ static int64_t edit_distance(const char *typed, const char *known, int64_t forei
     return cost[rows][columns];
 }
 
+/* Whether `known` has each number of `typed`, whole unless the typing stops in it: 7b is no 70b. */
+static bool keeps_numbers(const char *typed, const char *known)
+{
+    static const char digits[] = "0123456789";
+    while ((typed = strpbrk(typed, digits)) != NULL) {
+        if ((known = strpbrk(known, digits)) == NULL)
+            return false;
+        size_t length = strspn(typed, digits), known_length = strspn(known, digits);
+        if ((length == known_length || typed[length] == '\0') && strncmp(typed, known, length) == 0)
+            typed += length;
+        known += known_length;
+    }
+    return true;
+}
+
 bool ss_is_nearer(int *best_distance, const char *typed, const char *known)
 {
     char a[LONGEST_NAME + 1], b[LONGEST_NAME + 1];
@@ -124,6 +139,8 @@ bool ss_is_nearer(int *best_distance, const char *typed, const char *known)
     bool is_numbered = strpbrk(a, "0123456789") != NULL;
     int64_t distance = edit_distance(a, b, is_numbered ? LONGEST_NAME : 1);
     size_t length = strlen(a);
+    if (distance > 0 && !keeps_numbers(typed, known))
+        return false;
     if (distance >= *best_distance || distance > (length < 3 ? 0 : length < 9 ? 1 : 2))
         return false;
     *best_distance = (int)distance;

@@ -5,6 +5,7 @@
 #include "base/shipped.h"
 #include "base/text.h"
 #include "scenario/import/import.h"
+#include "scenario/spellings.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -50,14 +51,23 @@ static const char *shipped_text(ss_pool *pool, ss_file_kind kind, const char *na
                                                         : ss_format(pool, "%s%s", folder, name));
 }
 
-static int refuse_name(ss_pool *pool, ss_file_kind kind, const char *name, ss_error *err)
+/* The shipped name that `name` is a slip for, or another name of; or NULL. */
+static const char *likely_name(ss_pool *pool, ss_file_kind kind, const char *name)
 {
     ss_texts names = ss_catalog_names(pool, kind);
     int distance = INT_MAX;
-    const char *hint = "", *noun = kinds[kind].noun;
+    const char *likely = NULL;
     for (int64_t i = 0; i < names.count; i++)
         if (ss_is_nearer(&distance, name, names.items[i]))
-            hint = ss_format(pool, "did you mean \"%s\"? ", names.items[i]);
+            likely = names.items[i];
+    SS_PUSH(pool, names, NULL);
+    return likely != NULL ? likely : ss_word_meant(names.items, name);
+}
+
+static int refuse_name(ss_pool *pool, ss_file_kind kind, const char *name, ss_error *err)
+{
+    const char *likely = likely_name(pool, kind, name), *noun = kinds[kind].noun;
+    const char *hint = likely != NULL ? ss_format(pool, "did you mean \"%s\"? ", likely) : "";
     return ss_invalid(err,
                       "\"%.200s\" is neither a file nor a shipped %s; %s`simshard list %ss` "
                       "shows them",

@@ -30,6 +30,16 @@ static const spelling words_of_others[] = {
     {"infiniband", {"ib"}, NULL},
     {"roce", {"rocev2"}, NULL},
     {"megatron-core", {"mcore"}, NULL},
+    /* Llama 3, 3.1 and 3.3 have the same shapes. */
+    {"llama3-8b",
+     {"llama-3.1-8b", "llama-3.1-8b-instruct", "llama-3-8b-instruct", "meta-llama-3-8b",
+      "meta-llama-3-8b-instruct", "meta-llama-3.1-8b", "meta-llama-3.1-8b-instruct"},
+     NULL},
+    {"llama3-70b",
+     {"llama-3.1-70b", "llama-3.1-70b-instruct", "llama-3-70b-instruct", "meta-llama-3-70b",
+      "meta-llama-3-70b-instruct", "meta-llama-3.1-70b", "llama-3.3-70b", "llama-3.3-70b-instruct"},
+     NULL},
+    {"llama3-405b", {"llama-3.1-405b", "llama-3.1-405b-instruct", "meta-llama-3.1-405b"}, NULL},
 
     {"fsdp2", {"fsdp", "full_shard"}, "take fsdp2 or fsdp1, with n_shards equal to gpus"},
     {"fsdp2",
