@@ -103,6 +103,15 @@ typedef struct {
     bool keeps_all_rows, ends_in_summary;
 } parser;
 
+/* A comment has one cell, unless it holds the delimiter. So has a row of a one-column sheet. */
+static bool is_comment_like_data(const parser *p, const ss_csv_row *row)
+{
+    int64_t width = ss_comment_width(row);
+    if (p->kept.count == 0)
+        return width > 1 && ss_row_has_number(row);
+    return width > 1 || width == p->layout.width;
+}
+
 static int read_row(parser *p, const ss_csv_row *row, ss_error *err)
 {
     if (ss_row_is_misquoted(row, &p->layout))
@@ -110,6 +119,8 @@ static int read_row(parser *p, const ss_csv_row *row, ss_error *err)
                                "whole cell in quotes and double those inside");
     if (row->line == p->layout.header_line)
         return read_header(p->sheet, &p->kept, p->pool, row, err);
+    if (is_comment_like_data(p, row))
+        warn_of_row(p->sheet, row, "it starts with #, like a comment");
     int64_t width = ss_row_width(row);
     if (width == 0 || (p->kept.count > 0 && repeats_header(p->sheet, &p->kept, row)))
         return SS_OK;

@@ -35,15 +35,27 @@ bool ss_cell_is_missing(const char *cell)
     return is_from_nvidia_smi || ss_find_word(words, cell) >= 0;
 }
 
-int64_t ss_row_width(const ss_csv_row *row)
+static int64_t filled_width(const ss_csv_row *row)
 {
     int64_t width = row->cells.count;
     while (width > 0 && ss_cell_is_empty(row->cells.items[width - 1]))
         width--;
+    return width;
+}
+
+int64_t ss_comment_width(const ss_csv_row *row)
+{
+    int64_t width = filled_width(row);
     bool is_comment = width > 0 && (ss_starts_with(row->cells.items[0], "# ") ||
                                     (width == 1 && row->cells.items[0][0] == '#'));
+    return is_comment ? width : 0;
+}
+
+int64_t ss_row_width(const ss_csv_row *row)
+{
+    int64_t width = filled_width(row);
     bool is_fence = width == 1 && ss_starts_with(row->cells.items[0], "```");
-    return is_comment || is_fence ? 0 : width;
+    return ss_comment_width(row) > 0 || is_fence ? 0 : width;
 }
 
 static bool any_cell(const ss_csv_row *row, bool (*test)(const char *cell))

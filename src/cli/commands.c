@@ -1,13 +1,17 @@
 #include "cli/commands.h"
 
+#include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "platform/xml_scan.h"
+#include "scenario/named_files.h"
 #include "sweep/workers.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 void ss_say(const char *format, ...)
 {
@@ -28,20 +32,46 @@ void ss_warn(const ss_texts *warnings)
     }
 }
 
-static ss_texts files_read(const ss_study *study, const char *points)
+/* The profiles and traces of the XML platforms, from the catalog's source `first` on. */
+static ss_texts profiles_from(const ss_study *study, int64_t first)
 {
     ss_texts paths = {0};
-    if (points != NULL)
-        SS_PUSH(study->pool, paths, points);
-    for (int64_t i = 0; i < ss_catalog_count(study->base.catalog); i++) {
-        const ss_source *source = ss_catalog_source(study->base.catalog, i);
-        if (source->path != NULL)
-            SS_PUSH(study->pool, paths, source->path);
-        ss_texts named = ss_xml_named_files(study->pool, source);
+    for (int64_t i = first; i < ss_catalog_count(study->base.catalog); i++) {
+        ss_texts named = ss_xml_named_files(study->pool, ss_catalog_source(study->base.catalog, i));
         for (int64_t n = 0; n < named.count; n++)
-            SS_PUSH(study->pool, paths, named.items[n]);
+            if (!ss_contains(&paths, named.items[n]))
+                SS_PUSH(study->pool, paths, named.items[n]);
     }
     return paths;
+}
+
+/* A file that cannot be read is reported by the points that need it. */
+static void hash_files(ss_study *study, const ss_texts *paths)
+{
+    for (int64_t i = 0; i < paths->count; i++) {
+        struct stat facts;
+        char *text;
+        ss_error unused;
+        if (stat(paths->items[i], &facts) == 0 && S_ISREG(facts.st_mode) &&
+            ss_read_text(&text, study->pool, paths->items[i], &unused) == SS_OK)
+            study->hash = ss_hash_text(study->hash, text);
+    }
+}
+
+/* Adds every other file that the run reads, or would read if no option overrode its name. */
+static void add_inputs(ss_texts *paths, const ss_study *study, const ss_study_input *input)
+{
+    ss_catalog *catalog = study->base.catalog;
+    int64_t in_use = ss_catalog_count(catalog);
+    ss_load_named_files(paths, study, input->scenario);
+    ss_texts profiles = profiles_from(study, in_use);
+    for (int64_t i = 0; i < profiles.count; i++)
+        SS_PUSH(study->pool, *paths, profiles.items[i]);
+    for (int64_t i = 0; i < ss_catalog_count(catalog); i++)
+        if (ss_catalog_source(catalog, i)->path != NULL)
+            SS_PUSH(study->pool, *paths, ss_catalog_source(catalog, i)->path);
+    if (input->points != NULL)
+        SS_PUSH(study->pool, *paths, input->points);
 }
 
 int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err)
@@ -57,7 +87,9 @@ int ss_load_study(ss_study *out, const ss_arguments *args, ss_error *err)
         ss_equal(input.points, "-"))
         return ss_invalid(err, "the scenario and --points cannot both be standard input");
     SS_TRY(ss_study_load(out, args->pool, &input, err));
-    ss_texts inputs = files_read(out, input.points);
+    ss_texts inputs = profiles_from(out, 0);
+    hash_files(out, &inputs);
+    add_inputs(&inputs, out, &input);
     SS_TRY(ss_check_outputs(args, &inputs, err));
     ss_warn(&out->warnings);
     return SS_OK;

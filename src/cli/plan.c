@@ -1,6 +1,7 @@
 /* simshard plan: what each rank holds and does. */
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "fit/multiplier_needs.h"
 #include "report/plan_view.h"
 #include "scenario/idle_keys.h"
 #include "sweep/point.h"
@@ -38,11 +39,13 @@ static int print_json(const ss_plan *plan, int64_t first, int64_t count, ss_erro
     return SS_OK;
 }
 
-static void warn_of_idle_keys(const ss_scenario *scenario)
+static void warn_of_idle_keys(const ss_plan *plan)
 {
+    const ss_scenario *scenario = plan->scenario;
     ss_buffer uses = ss_buffer_new(scenario->pool);
     ss_idle_keys idle = {.pool = scenario->pool};
     ss_append_key_uses(&uses, scenario);
+    ss_append_multiplier_uses(&uses, plan);
     ss_idle_keys_add(&idle, uses.bytes);
     ss_texts warnings = ss_idle_key_warnings(&idle);
     ss_warn(&warnings);
@@ -60,7 +63,7 @@ int ss_command_plan(const ss_arguments *args, ss_error *err)
     SS_TRY(ss_point_plan(&plan, &scenario, SS_PLAIN_RUN, err));
     SS_TRY(ss_option_int(&rank, args, SS_OPTION_RANK, 0, plan.layout.ranks - 1, err));
     SS_TRY(check_transfers(&plan, err));
-    warn_of_idle_keys(&scenario);
+    warn_of_idle_keys(&plan);
     if (ss_has_option(args, SS_OPTION_JSON))
         return print_json(&plan, rank, ss_has_option(args, SS_OPTION_RANK) ? 1 : plan.layout.ranks,
                           err);

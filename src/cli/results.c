@@ -3,6 +3,7 @@
 #include "base/csv.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "fit/multiplier_needs.h"
 #include "report/records.h"
 
 #include <errno.h>
@@ -107,6 +108,7 @@ static void attach_idle_keys(ss_buffer *out, const ss_sweep *sweep, const ss_out
 {
     (void)sweep, (void)point;
     ss_append_key_uses(out, outcome->plan->scenario);
+    ss_append_multiplier_uses(out, outcome->plan);
 }
 
 int ss_results_sweep(ss_sweep *out, ss_results *r, ss_error *err)

@@ -10,6 +10,8 @@ libsimshard_a_SOURCES += \
 	src/fit/log_observations.c \
 	src/fit/log_run.h \
 	src/fit/log_settings.c \
+	src/fit/multiplier_needs.c \
+	src/fit/multiplier_needs.h \
 	src/fit/nccl_environment.c \
 	src/fit/nccl_environment.h \
 	src/fit/nccl_log.c \

@@ -12,6 +12,10 @@ libsimshard_a_SOURCES += \
 	src/scenario/keys.c \
 	src/scenario/keys.def \
 	src/scenario/keys.h \
+	src/scenario/named_files.c \
+	src/scenario/named_files.h \
+	src/scenario/printed_tensor.c \
+	src/scenario/printed_tensor.h \
 	src/scenario/resolve.c \
 	src/scenario/review.c \
 	src/scenario/scenario.c \

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void ss_keys_need(const ss_scenario *scenario, bool is_met, const char *need, const ss_key *keys,
@@ -27,6 +26,11 @@ static bool has_default_value(const ss_scenario *scenario, ss_key key)
                     ss_keys[key].default_json);
 }
 
+void ss_append_key_use(ss_buffer *out, const char *path, const char *need)
+{
+    ss_appendf(out, "%s %s\n", path, need != NULL ? need : "");
+}
+
 void ss_append_key_uses(ss_buffer *out, const ss_scenario *scenario)
 {
     unsigned choices = ss_scenario_choices(scenario);
@@ -34,30 +38,41 @@ void ss_append_key_uses(ss_buffer *out, const ss_scenario *scenario)
         const char *need = scenario->needs[key];
         if (is_users(scenario, key) && ss_key_is_used(key, choices) &&
             (need == NULL || !has_default_value(scenario, key)))
-            ss_appendf(out, "%d %s\n", (int)key, need != NULL ? need : "");
+            ss_append_key_use(out, ss_keys[key].path, need);
     }
+}
+
+static void add_use(ss_idle_keys *idle, const char *path, const char *need)
+{
+    int64_t i = 0;
+    while (i < idle->uses.count && !ss_equal(idle->uses.items[i].path, path))
+        i++;
+    if (i == idle->uses.count)
+        SS_PUSH(idle->pool, idle->uses,
+                (ss_key_use){ss_format(idle->pool, "%s", path), ss_format(idle->pool, "%s", need)});
+    if (*need == '\0')
+        idle->uses.items[i].need = NULL;
 }
 
 void ss_idle_keys_add(ss_idle_keys *idle, const char *uses)
 {
-    while (*uses != '\0') {
-        char *need;
-        long key = strtol(uses, &need, 10);
-        size_t length = strcspn(++need, "\n");
-        idle->has_acted[key] |= length == 0;
-        if (length > 0 && idle->need[key] == NULL)
-            idle->need[key] = ss_copy_text(idle->pool, need, length);
-        uses = need + length + 1;
+    ss_pool *scratch = ss_pool_new();
+    char *rest = ss_copy_text(scratch, uses, strlen(uses));
+    for (char *line; (line = ss_next_line(&rest)) != NULL;) {
+        const char *path = strsep(&line, " ");
+        if (line != NULL)
+            add_use(idle, path, line);
     }
+    ss_pool_free(scratch);
 }
 
 ss_texts ss_idle_key_warnings(const ss_idle_keys *idle)
 {
     ss_texts warnings = {0};
-    for (ss_key key = 0; key < SS_KEY_COUNT; key++)
-        if (idle->need[key] != NULL && !idle->has_acted[key])
+    for (int64_t i = 0; i < idle->uses.count; i++)
+        if (idle->uses.items[i].need != NULL)
             SS_PUSH(idle->pool, warnings,
                     ss_format(idle->pool, "%s has no effect here: it acts only with %s",
-                              ss_keys[key].path, idle->need[key]));
+                              idle->uses.items[i].path, idle->uses.items[i].need));
     return warnings;
 }

@@ -18,14 +18,20 @@ void ss_keys_need(const ss_scenario *scenario, bool is_met, const char *need, co
     ss_keys_need(scenario, is_met, need, (const ss_key[]){__VA_ARGS__}, \
                  SS_COUNT(((const ss_key[]){__VA_ARGS__})))
 
-/* Appends a line for each key that the user set: its number, then what it lacks, if anything. */
+/* Appends a line for each key that the user set: its path, then what it lacks, if anything. */
 void ss_append_key_uses(ss_buffer *out, const ss_scenario *scenario);
+
+/* One such line. `need` is NULL for a key that acts. */
+void ss_append_key_use(ss_buffer *out, const char *path, const char *need);
+
+typedef struct {
+    const char *path, *need; /* NULL once the key has acted */
+} ss_key_use;
 
 /* Those lines, summed up over points. */
 typedef struct {
     ss_pool *pool;
-    const char *need[SS_KEY_COUNT];
-    bool has_acted[SS_KEY_COUNT];
+    SS_VECTOR(ss_key_use) uses;
 } ss_idle_keys;
 
 void ss_idle_keys_add(ss_idle_keys *idle, const char *uses);

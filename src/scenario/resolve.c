@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_BASES = 16 };
-
 static const ss_origin default_origin = {SS_LAYER_DEFAULT, ""};
 
 static int load_bases(const ss_source **last, ss_scenario *scenario, ss_key base_key,
@@ -16,11 +14,11 @@ static int load_bases(const ss_source **last, ss_scenario *scenario, ss_key base
     const char *section = kind == SS_PLATFORM_FILE ? "platform" : "model";
     ss_slot named = scenario->slots[base_key];
     for (int depth = 0; scenario->slots[base_key].value != NULL; depth++) {
-        if (depth == MOST_BASES)
+        if (depth == SS_MAX_BASES)
             return ss_invalid(err,
                               "%s.base: more than the limit of %d files deep; is one its own "
                               "base?",
-                              section, MOST_BASES);
+                              section, SS_MAX_BASES);
         ss_slot base = scenario->slots[base_key];
         SS_TRY_IN(ss_catalog_load(last, scenario->catalog, kind, base.value->valuestring,
                                   base.origin.folder, err),

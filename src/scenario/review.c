@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "scenario/input_hash.h"
+#include "scenario/printed_tensor.h"
 
 #include <inttypes.h>
 
@@ -75,6 +76,7 @@ static int review_point(reviewer *r, int64_t index, ss_error *err)
             r->given[key] |= ss_given(&scenario, key);
         for (int64_t i = 0; i < scenario.displaced.count; i++)
             warn_of_displaced(study, scratch, &scenario.displaced.items[i]);
+        ss_warn_of_printed_tensors(study, &scenario);
         study->hash = ss_hash_point(ss_hash_int(study->hash, index), &scenario, &study->varied);
     }
     ss_pool_free(scratch);

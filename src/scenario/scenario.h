@@ -5,6 +5,8 @@
 #include "scenario/catalog.h"
 #include "scenario/keys.h"
 
+#define SS_MAX_BASES 16
+
 /* A base lies one layer below whatever names it. */
 enum {
     SS_LAYER_DEFAULT = -1000,

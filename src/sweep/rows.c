@@ -68,39 +68,51 @@ static double read_measurement(ss_pool *pool, const char *text, const ss_column_
     return ss_parse_quantity(&value, text, column->unit) ? value : NAN;
 }
 
-/* What is wrong with a measurement, or NULL. */
-static const char *fault_of(double value, int column)
+typedef enum { UNREADABLE, ZERO, NEGATIVE, ABOVE_ONE, FAULT_COUNT, NO_FAULT = FAULT_COUNT } fault;
+
+static const char *const fault_texts[FAULT_COUNT] = {
+    [UNREADABLE] = "is not a number with a known unit, so it has no error",
+    [ZERO] = "is 0, so it has no relative error",
+    [NEGATIVE] = "is negative",
+    [ABOVE_ONE] = "is above 1; write a fraction, or add %",
+};
+
+static fault fault_of(double value, int column)
 {
-    return isnan(value) ? "is not a number with a known unit, so it has no error"
-           : value == 0 ? "is 0, so it has no relative error"
-           : value < 0  ? "is negative"
-           : column == SS_COLUMN_MFU && value > 1 ? "is above 1; write a fraction, or add %"
-                                                  : NULL;
+    return isnan(value)                           ? UNREADABLE
+           : value == 0                           ? ZERO
+           : value < 0                            ? NEGATIVE
+           : column == SS_COLUMN_MFU && value > 1 ? ABOVE_ONE
+                                                  : NO_FAULT;
 }
 
-/* Warns of the first cell that cannot be compared, and refuses one that is ambiguous. */
+/* Warns of the first cell with each fault, and refuses one that is ambiguous. */
 static int check_measured(ss_header *header, ss_pool *pool, const ss_heading *heading,
                           ss_error *err)
 {
     const ss_study *study = header->study;
     const ss_column_info *column = &ss_columns[heading->column];
-    const char *first = NULL;
-    int64_t faults = 0;
+    const char *first[FAULT_COUNT] = {0};
+    int64_t rows[FAULT_COUNT] = {0};
     for (int64_t row = 0; row < study->count; row++) {
         const char *text;
         int64_t line = study->points.lines.items[row];
         SS_TRY_IN(ss_sheet_value(&text, pool, &study->points, row, heading->sheet_column, err), err,
                   "%s: line %" PRId64, study->points_label, line);
-        const char *fault =
-            *text == '\0' ? NULL : fault_of(read_measurement(pool, text, column), heading->column);
-        if (fault != NULL && faults++ == 0)
-            first = ss_format(pool, "%s: line %" PRId64 ": measured.%s \"%.40s\" %s",
-                              study->points_label, line, column->name, text, fault);
+        fault found = *text == '\0'
+                          ? NO_FAULT
+                          : fault_of(read_measurement(pool, text, column), heading->column);
+        if (found != NO_FAULT && rows[found]++ == 0)
+            first[found] =
+                ss_format(pool, "%s: line %" PRId64 ": measured.%s \"%.40s\" %s",
+                          study->points_label, line, column->name, text, fault_texts[found]);
     }
-    if (faults > 0)
-        SS_PUSH(pool, header->warnings,
-                faults == 1 ? first
-                            : ss_format(pool, "%s (and %" PRId64 " more rows)", first, faults - 1));
+    for (int i = 0; i < FAULT_COUNT; i++)
+        if (rows[i] > 0)
+            SS_PUSH(pool, header->warnings,
+                    rows[i] == 1
+                        ? first[i]
+                        : ss_format(pool, "%s (and %" PRId64 " more rows)", first[i], rows[i] - 1));
     return SS_OK;
 }
 

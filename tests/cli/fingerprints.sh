@@ -48,6 +48,11 @@ printf 'gpus,note.who\n2,a\n4,b\n' >points.csv
 before=$(fingerprint job.json --points points.csv)
 sed -i s/4,/8,/ points.csv
 check "a later row of a points file" differ "$before" "$(fingerprint job.json --points points.csv)"
+simshard platform dgx-h100 | sed '0,/<host /s//<host speed_file="speed.txt" /' >profiled.xml
+echo '0 1' >speed.txt
+before=$(fingerprint job.json --set platform=profiled.xml)
+echo '0 0.5' >speed.txt
+check "a profile that XML names" differ "$before" "$(fingerprint job.json --set platform=profiled.xml)"
 
 # has_foreign_ranks FILE
 has_foreign_ranks() {

@@ -30,6 +30,14 @@ check "a late point's XML" spares machine.xml job.json --sweep platform=dgx-a100
     --csv ./machine.xml
 check "a file that a row names" spares inner.json job.json --points points.csv --csv inner.json
 check "in a search" spares inner.json search job.json --set platform=inner.json --csv inner.json
+overridden=(--set platform=dgx-a100 --set model=gpt2)
+echo '{"platform": {"base": "outer.json"}, "model": {"type": "embedding", "tables": "tables.csv"},
+    "sweep": {"platform": ["machine.xml", "broken.json"]}}' >names.json
+echo '{' >broken.json
+for file in outer.json inner.json tables.csv machine.xml broken.json; do
+    check "$file, though --set overrides it" spares $file names.json "${overridden[@]}" --csv $file
+done
+check "and a row's file" spares inner.json --points points.csv "${overridden[@]}" --csv inner.json
 # shellcheck disable=SC2094 # that is the slip
 check "standard input" spares job.json - --csv job.json <job.json
 
@@ -75,6 +83,12 @@ check "accumulate" is_idle train.accumulate=no_sync train.grad_accum=2
 check "shard_dim" is_idle shard_dim=1 n_shards=2
 check "a NIC's rate" is_idle platform.nic_bandwidth=100Gbps gpus=16
 check "a window" is_idle model.sliding_window=4096 train.seq_len=8192
+check "a multiplier of the network" is_idle platform.calibration.network_rate=0.5 gpus=16
+check "one of kernels" is_quiet job.json --set comm.model=ideal --set platform.calibration.matmul_time=2
+base=(job.json --set comm.model=ideal)
+check "one of NCCL" is_idle platform.calibration.intra_rate=0.5 comm.model=nccl
+check "a swept one, beside one that acts" warns 'protocol_time has no effect' job.json \
+    --sweep platform.calibration.protocol_time=1,2 --set platform.calibration.intra_rate=0.5
 base=(job.json --set forward_only=true)
 check "an optimizer in inference" is_idle optimizer.name=sgd forward_only=false
 check "recomputation in inference" is_idle train.recompute=full forward_only=false
@@ -104,6 +118,29 @@ check "a percentage is read" holds '.points[0] | .["measured.mfu"] == 0.5 and
     (.["error.mfu"] - (2 * .mfu - 1) | fabs) < 1e-9' job.json --points measured.csv
 check "one without its sign is said" warns 'line 3: measured.mfu "41"' job.json --points measured.csv
 check "so is text" warns 'line 3: measured.time_s "fast"' job.json --points measured.csv
+printf 'gpus,measured.time_s\n8,fast\n8,0\n8,-1\n8,0\n' >faults.csv
+check "each fault has its own cause" warns 'line 3: .*is 0.*and 1 more' job.json --points faults.csv
+check "the last too" warns 'line 4: .*is negative$' job.json --points faults.csv
+
+# Rows that start like comments
+printf 'note.run,gpus\n# the small ones\n# 1,2\nb,4\n' >hash.csv
+check "a point" warns 'line 3 .*like a comment' job.json --points hash.csv
+check "but no plain comment" test "$(grep -c warning err)" = 1
+printf 'name,rows,dim\n# of clicks,1000,64\nitems,1000,64\n' >hash.csv
+check "a table" warns 'line 2 .*like a comment' "${base[@]}" --set model.tables=hash.csv
+printf 'device,load\n# 1,5\n2,1\n3,1\n' >hash.csv
+check "a load" warns 'line 2 .*like a comment' imbalance hash.csv
+
+# The tensor that PyTorch prints around a layout
+base=(--set platform=dgx-h100 --set 'reshard={"shape": [8, 8], "mesh": [2, 4], "to": "R,R"}')
+check "another type" warns 'type f32 is ignored' "${base[@]}" --set 'reshard.from=Spec(f32[8, 8](S(0)R))'
+check "another shape" warns 'shape \[8,4\] is ignored' "${base[@]}" --set 'reshard.to=Spec(bf16[8, 4](S(0)R))'
+check "in the older form" warns 'via: its shape' "${base[@]}" --set 'reshard.via=[["Spec(S(0)R on (8,))"]]'
+check "the same tensor" is_quiet "${base[@]}" --set 'reshard.from=Spec(bf16[8, 8](S(0)R))'
+
+echo '{"model_type": "gpt2", "num_hidden_layers": 2, "hidden_size": 64, "num_attention_heads": 2,
+    "vocab_size": 100}' >hf/config.json
+check "GPT-2's sizes under their generic names are not absent" is_quiet job.json --set model=hf
 
 # Spellings. reads KEY TYPED MEANT
 reads() {
@@ -119,7 +156,9 @@ has_no_hint() {
     refused . job.json --set "$1" && ! grep 'did you mean' refused.err
 }
 for typed in train.dp=zero4 train.dtype=fp4 optimizer.name=lion platform=dgx-h200 \
-    model=llama2-70b platform.gpu=a40 train.ep=2; do
+    model=llama2-70b model=llama3-7b model=llama3-40b platform.gpu=a40 train.ep=2; do
     check "$typed is no slip for something else" has_no_hint "$typed"
 done
+check "a later Llama of the same shape" refused 'mean "llama3-8b"' job.json --set model=Llama-3.1-8B
+check "a slip beside a number" refused 'mean "llama3-70b"' job.json --set model=lama3-70b
 finish

@@ -125,6 +125,17 @@ static void set_key(const importer *im, ss_key key, cJSON *value)
         cJSON_AddItemToObject(im->model, name, value);
 }
 
+/* Whether the config itself gives the key, under any of the family's names for it. */
+static bool gives(const importer *im, ss_key key)
+{
+    for (int i = 0; i < SS_COUNT(renames); i++) {
+        const cJSON *value = value_of(im, renames[i].field);
+        if (renames[i].key == key && value != NULL && value != default_of(im, renames[i].field))
+            return true;
+    }
+    return false;
+}
+
 static int copy_fields(const importer *im, ss_error *err)
 {
     ss_buffer assumed = ss_buffer_new(im->pool);
@@ -135,7 +146,7 @@ static int copy_fields(const importer *im, ss_error *err)
             return ss_invalid(err, "\"%s\" is null; expected a whole number", field);
         if (value == NULL)
             continue;
-        if (value == fallback && renames[i].is_size) {
+        if (renames[i].is_size && !gives(im, renames[i].key)) {
             ss_separate(&assumed, ", ");
             ss_appendf(&assumed, "%s %d", field, value->valueint);
         }
