@@ -1,40 +1,21 @@
-# Each folder includes only those listed before it.
 libsimshard_a_SOURCES =
 include src/base/Makefile.inc
+include src/io/Makefile.inc
 include src/scenario/Makefile.inc
-include src/scenario/import/Makefile.inc
 include src/platform/Makefile.inc
-include src/shard/Makefile.inc
-include src/model/Makefile.inc
+include src/cost/Makefile.inc
 include src/comm/Makefile.inc
-include src/plan/Makefile.inc
+include src/program/Makefile.inc
+include src/train/Makefile.inc
+include src/workload/Makefile.inc
 include src/sim/Makefile.inc
+include src/results/Makefile.inc
 include src/sweep/Makefile.inc
 include src/fit/Makefile.inc
 include src/report/Makefile.inc
+include src/cli/Makefile.inc
 
 simshard_SOURCES = src/cli/main.c $(command_sources)
-command_sources = \
-	src/cli/calibrate.c \
-	src/cli/closeup.c \
-	src/cli/closeup.h \
-	src/cli/commands.c \
-	src/cli/commands.h \
-	src/cli/imbalance.c \
-	src/cli/list.c \
-	src/cli/merge.c \
-	src/cli/options.c \
-	src/cli/options.h \
-	src/cli/output.c \
-	src/cli/output.h \
-	src/cli/plan.c \
-	src/cli/platform.c \
-	src/cli/progress.c \
-	src/cli/progress.h \
-	src/cli/results.c \
-	src/cli/results.h \
-	src/cli/search.c \
-	src/cli/simulate.c
 
 scenario_files = \
 	scenarios/all-reduce.json \

@@ -26,6 +26,7 @@ cli_tests += tests/cli/xml.sh
 cli_tests += tests/cli/published.sh
 cli_tests += tests/cli/completion.sh
 cli_tests += tests/cli/inputs.sh
+cli_tests += tests/cli/layout.sh
 cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 cli_tests += tests/cli/studies.sh

@@ -2,7 +2,7 @@ EXTRA_DIST += tools/embed tools/update-docs
 EXTRA_DIST += tools/bench tools/slurm-sweep
 noinst_PROGRAMS += bench-helper
 bench_helper_SOURCES = tools/bench-helper.c
-EXTRA_DIST += tools/check tools/lint tools/quickstart tools/setup.sh tools/simshard-completion.bash
+EXTRA_DIST += tools/check tools/check-layout tools/lint tools/quickstart tools/setup.sh tools/simshard-completion.bash
 
 # bash-completion looks a script up by the name of its command.
 completiondir = $(datadir)/bash-completion/completions

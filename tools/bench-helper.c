@@ -1,8 +1,8 @@
 /* What tools/bench cannot do in the shell: exact resource use, and the two baselines on SimGrid. */
 #include "base/child.h"
-#include "base/file.h"
-#include "base/text.h"
-#include "sim/engine.h"
+#include "io/file.h"
+#include "io/text.h"
+#include "sim/simgrid/engine.h"
 
 #include <fcntl.h>
 #include <math.h>

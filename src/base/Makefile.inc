@@ -4,29 +4,13 @@ libsimshard_a_SOURCES += \
 	src/base/checked.h \
 	src/base/child.c \
 	src/base/child.h \
-	src/base/csv.c \
-	src/base/csv.h \
 	src/base/error.c \
 	src/base/error.h \
-	src/base/file.c \
-	src/base/file.h \
 	src/base/heap.c \
 	src/base/heap.h \
-	src/base/json.c \
-	src/base/json.h \
 	src/base/map.c \
 	src/base/map.h \
-	src/base/numeral.c \
-	src/base/numeral.h \
 	src/base/pool.c \
 	src/base/pool.h \
-	src/base/sheet.c \
-	src/base/sheet.h \
-	src/base/sheet_layout.c \
-	src/base/sheet_layout.h \
-	src/base/shipped.c \
-	src/base/shipped.h \
-	src/base/text.c \
-	src/base/text.h \
 	src/base/units.c \
 	src/base/units.h

@@ -5,12 +5,19 @@ struct ss_map_entry {
     int64_t value_plus_one; /* 0 marks a free entry */
 };
 
+uint64_t ss_hash_words(uint64_t hash, const void *object, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += sizeof(int64_t)) {
+        int64_t word;
+        memcpy(&word, (const char *)object + at, sizeof word);
+        hash = ss_hash_int(hash, word);
+    }
+    return hash;
+}
+
 uint64_t ss_hash_ints(const int64_t *values, int64_t count)
 {
-    uint64_t hash = 0;
-    for (int64_t i = 0; i < count; i++)
-        hash = ss_hash_int(hash, values[i]);
-    return hash;
+    return ss_hash_words(0, values, (size_t)count * sizeof *values);
 }
 
 uint64_t ss_hash_text(uint64_t hash, const char *text)

@@ -28,6 +28,10 @@ static inline uint64_t ss_hash_real(uint64_t hash, double value)
 }
 
 uint64_t ss_hash_ints(const int64_t *values, int64_t count);
+
+/* Of a struct that has eight-byte members only, and so no padding. */
+uint64_t ss_hash_words(uint64_t hash, const void *object, size_t bytes);
+
 uint64_t ss_hash_text(uint64_t hash, const char *text);
 
 #define SS_HASH_OF(...) \

@@ -3,7 +3,7 @@
 #include "base/child.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "report/html.h"
+#include "report/html/html.h"
 #include "report/trace.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #define SS_CLI_CLOSEUP_H
 
 #include "cli/options.h"
-#include "scenario/study.h"
+#include "scenario/study/study.h"
 
 typedef struct {
     const ss_arguments *args;

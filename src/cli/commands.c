@@ -1,11 +1,11 @@
 #include "cli/commands.h"
 
-#include "base/file.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "cli/output.h"
-#include "platform/xml_scan.h"
-#include "scenario/named_files.h"
+#include "io/file.h"
+#include "io/text.h"
+#include "platform/xml/scan.h"
+#include "scenario/study/named_files.h"
 #include "sweep/workers.h"
 
 #include <inttypes.h>

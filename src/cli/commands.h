@@ -3,7 +3,10 @@
 #define SS_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "scenario/study.h"
+#include "scenario/study/study.h"
+
+/* A command returns a status, and main prints its error. */
+typedef int ss_command(const ss_arguments *args, ss_error *err);
 
 ss_command ss_command_simulate, ss_command_plan, ss_command_search, ss_command_imbalance,
     ss_command_platform, ss_command_calibrate, ss_command_list, ss_command_merge;

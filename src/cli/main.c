@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "cli/command_table.h"
 #include "cli/commands.h"
 
 #include <signal.h>
@@ -8,16 +8,6 @@ static void die_of_no_memory(void)
 {
     ss_say("this computer ran out of memory");
     _Exit(SS_EFAILED);
-}
-
-static void warn_of_repeats(const ss_arguments *args)
-{
-    for (ss_option option = 0; option < SS_OPTION_COUNT; option++) {
-        const ss_texts *values = &args->values[option];
-        if (option != SS_OPTION_SET && option != SS_OPTION_SWEEP && values->count > 1 &&
-            !ss_equal(values->items[0], *SS_LAST(*values)))
-            ss_say("warning: only the last %s counts", ss_option_name(option));
-    }
 }
 
 /* The locale is never set, so that numbers are read and written the same everywhere. */
@@ -30,10 +20,8 @@ int main(int argc, char **argv)
     ss_arguments args;
     ss_error err;
     int status = ss_arguments_parse(&args, pool, argc, argv, &err);
-    if (status == SS_OK) {
-        warn_of_repeats(&args);
-        status = args.command(&args, &err);
-    }
+    if (status == SS_OK)
+        status = ss_run_command(&args, &err);
     if (status != SS_OK)
         ss_say("%s", err.message);
     ss_pool_free(pool);

@@ -1,4 +1,4 @@
-/* The command line: one table of commands and one of options drive both parsing and --help. */
+/* The table of options, which drives both parsing and --help. */
 #ifndef SS_CLI_OPTIONS_H
 #define SS_CLI_OPTIONS_H
 
@@ -28,19 +28,36 @@ typedef enum {
     SS_OPTION_COUNT
 } ss_option;
 
-typedef struct ss_arguments ss_arguments;
-
-/* A command returns a status, and main prints its error. */
-typedef int ss_command(const ss_arguments *args, ss_error *err);
-
-struct ss_arguments {
-    ss_pool *pool;
-    ss_command *command;
-    ss_texts operands;
-    ss_texts values[SS_OPTION_COUNT]; /* each time that the option was given; "" for a flag */
+/* The commands that an option belongs to. */
+enum {
+    SS_IN_SIMULATE = 1,
+    SS_IN_PLAN = 2,
+    SS_IN_SEARCH = 4,
+    SS_IN_IMBALANCE = 8,
+    SS_IN_PLATFORM = 16,
+    SS_IN_CALIBRATE = 32,
+    SS_IN_LIST = 64,
+    SS_IN_MERGE = 128,
+    SS_IN_ANY = 255
 };
 
-int ss_arguments_parse(ss_arguments *out, ss_pool *pool, int argc, char *const *argv,
+typedef struct {
+    const char *name, *value; /* no value for a flag */
+    unsigned commands;
+    const char *help;
+} ss_option_info;
+
+extern const ss_option_info ss_options[SS_OPTION_COUNT];
+
+typedef struct {
+    ss_pool *pool;
+
+    const char *command; /* its name, once known; "" for a simulation */
+    ss_texts operands;
+    ss_texts values[SS_OPTION_COUNT]; /* each time that the option was given; "" for a flag */
+} ss_arguments;
+
+int ss_arguments_parse(ss_arguments *args, ss_pool *pool, int argc, char *const *argv,
                        ss_error *err);
 
 /* The option's last value, or NULL. */
@@ -53,7 +70,5 @@ int ss_option_int(int64_t *out, const ss_arguments *args, ss_option option, int6
 
 /* Reads --slice K/N as the first point and the step; 0 and 1 without it. */
 int ss_option_slice(int64_t *first, int64_t *step, const ss_arguments *args, ss_error *err);
-
-const char *ss_option_name(ss_option option);
 
 #endif

@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -120,7 +120,7 @@ static int check_output(const ss_arguments *args, int index, const ss_texts *inp
     for (int other = 0; other < index; other++)
         if (is_same_file(args->pool, path, ss_option_text(args, file_options[other])))
             return ss_invalid(err, "%s is also given to %s; each output needs its own place", path,
-                              ss_option_name(file_options[other]));
+                              ss_options[file_options[other]].name);
     if (ss_equal(path, "-"))
         return ss_has_option(args, SS_OPTION_JSON)
                    ? ss_invalid(err, "standard output is taken by --json")
@@ -135,7 +135,7 @@ int ss_check_outputs(const ss_arguments *args, const ss_texts *inputs, ss_error 
     for (int i = 0; i < SS_COUNT(file_options); i++)
         if (ss_has_option(args, file_options[i]))
             SS_TRY_IN(check_output(args, i, inputs, err), err, "%s",
-                      ss_option_name(file_options[i]));
+                      ss_options[file_options[i]].name);
     return SS_OK;
 }
 

@@ -1,9 +1,10 @@
 #include "cli/results.h"
+#include "report/text/table.h"
 
-#include "base/csv.h"
-#include "base/file.h"
 #include "cli/commands.h"
 #include "fit/multiplier_needs.h"
+#include "io/csv.h"
+#include "io/file.h"
 #include "report/records.h"
 
 #include <errno.h>
@@ -129,12 +130,12 @@ static const char *describe_inputs(const ss_arguments *args)
     static const ss_option inputs[] = {SS_OPTION_POINTS, SS_OPTION_SET, SS_OPTION_SWEEP,
                                        SS_OPTION_SLICE};
     ss_buffer text = ss_buffer_new(args->pool);
-    ss_append(&text, args->command == ss_command_search ? "simshard search" : "simshard");
+    ss_appendf(&text, "simshard%s%s", *args->command != '\0' ? " " : "", args->command);
     for (int64_t i = 0; i < args->operands.count; i++)
         ss_appendf(&text, " %s", args->operands.items[i]);
     for (int option = 0; option < SS_COUNT(inputs); option++)
         for (int64_t i = 0; i < args->values[inputs[option]].count; i++)
-            ss_appendf(&text, " %s %s", ss_option_name(inputs[option]),
+            ss_appendf(&text, " %s %s", ss_options[inputs[option]].name,
                        args->values[inputs[option]].items[i]);
     return ss_valid_utf8(args->pool, text.bytes);
 }

@@ -4,8 +4,8 @@
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "report/comparison.h"
-#include "report/html.h"
+#include "report/html/html.h"
+#include "report/text/comparison.h"
 #include "scenario/idle_keys.h"
 #include "sweep/resume.h"
 

@@ -2,6 +2,7 @@ libsimshard_a_SOURCES += \
 	src/comm/all_to_all.c \
 	src/comm/comm.c \
 	src/comm/comm.h \
+	src/comm/group.h \
 	src/comm/nccl.c \
 	src/comm/price.c \
 	src/comm/price.h \

@@ -1,6 +1,6 @@
 #include "comm/comm.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>

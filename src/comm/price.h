@@ -3,7 +3,7 @@
 #define SS_COMM_PRICE_H
 
 #include "comm/traffic.h"
-#include "model/constants.h"
+#include "cost/constants.h"
 
 /* Both follow the order of their key's words. */
 typedef enum {

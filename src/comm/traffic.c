@@ -133,12 +133,12 @@ int ss_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group, const ss_sha
     return SS_OK;
 }
 
-int ss_trace_all_groups(double *busy_s, ss_tracer *tracer, ss_pattern pattern, int64_t stride,
-                        int64_t count, ss_error *err)
+int ss_trace_all_groups(double *busy_s, ss_tracer *tracer, ss_pattern pattern, ss_axis axis,
+                        ss_error *err)
 {
     forget_loads(tracer);
     for (int64_t rank = 0; rank < tracer->cluster->ranks; rank++) {
-        ss_group group = ss_group_around(rank, stride, count);
+        ss_group group = ss_group_on(axis, rank);
         if (group.first != rank)
             continue;
         tracer->footprint = shape_of(tracer->cluster, group);

@@ -2,9 +2,9 @@
 #ifndef SS_COMM_TRAFFIC_H
 #define SS_COMM_TRAFFIC_H
 
+#include "comm/group.h"
 #include "comm/rings.h"
 #include "platform/cluster.h"
-#include "shard/layout.h"
 
 /* Who sends to whom. The volume is what one member sends, or for a tree the buffer. */
 typedef enum {
@@ -55,8 +55,8 @@ int ss_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group, const ss_sha
              ss_error *err);
 
 /* The busiest link's time per byte of volume, when all ranks run the pattern in such groups. */
-int ss_trace_all_groups(double *busy_s, ss_tracer *tracer, ss_pattern pattern, int64_t stride,
-                        int64_t count, ss_error *err);
+int ss_trace_all_groups(double *busy_s, ss_tracer *tracer, ss_pattern pattern, ss_axis axis,
+                        ss_error *err);
 
 /* The rest is for the files that hold the patterns. */
 

@@ -1,25 +1,25 @@
 libsimshard_a_SOURCES += \
 	src/fit/calibrate.c \
 	src/fit/calibrate.h \
-	src/fit/device_name.c \
-	src/fit/device_name.h \
 	src/fit/errors.c \
 	src/fit/errors.h \
-	src/fit/log_collective.c \
-	src/fit/log_machine.c \
-	src/fit/log_observations.c \
-	src/fit/log_run.h \
-	src/fit/log_settings.c \
+	src/fit/logs/collective.c \
+	src/fit/logs/device_name.c \
+	src/fit/logs/device_name.h \
+	src/fit/logs/machine.c \
+	src/fit/logs/nccl_environment.c \
+	src/fit/logs/nccl_environment.h \
+	src/fit/logs/nccl_log.c \
+	src/fit/logs/nccl_log.h \
+	src/fit/logs/observations.c \
+	src/fit/logs/run.h \
+	src/fit/logs/settings.c \
+	src/fit/logs/shell_line.c \
+	src/fit/logs/shell_line.h \
 	src/fit/multiplier_needs.c \
 	src/fit/multiplier_needs.h \
-	src/fit/nccl_environment.c \
-	src/fit/nccl_environment.h \
-	src/fit/nccl_log.c \
-	src/fit/nccl_log.h \
 	src/fit/observations.c \
 	src/fit/observations.h \
 	src/fit/predict.c \
-	src/fit/shell_line.c \
-	src/fit/shell_line.h \
 	src/fit/solver.c \
 	src/fit/solver.h

@@ -1,8 +1,8 @@
 #include "fit/calibrate.h"
 
-#include "base/text.h"
 #include "fit/errors.h"
 #include "fit/solver.h"
+#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -67,7 +67,7 @@ static void check_datasheet(const calibrator *c, const double *logs, bool is_net
     ss_reals shares = {0};
     for (int64_t i = 0; i < c->list.count; i++) {
         const ss_plan *plan = c->list.items[i]->prepared;
-        const ss_constants *k = plan->device.k;
+        const ss_constants *k = plan->k;
         double efficiency =
             is_network ? k->nic_efficiency : ss_intra_efficiency(&plan->cluster->machine, k);
         if ((plan->cluster->nodes > 1) == is_network &&

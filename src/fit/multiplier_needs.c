@@ -1,6 +1,6 @@
 #include "fit/multiplier_needs.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/idle_keys.h"
 
 static bool has_all_to_all(const ss_plan *plan)

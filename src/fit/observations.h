@@ -2,8 +2,8 @@
 #ifndef SS_FIT_OBSERVATIONS_H
 #define SS_FIT_OBSERVATIONS_H
 
-#include "fit/nccl_log.h"
-#include "scenario/study.h"
+#include "fit/logs/nccl_log.h"
+#include "scenario/study/study.h"
 #include "sweep/point.h"
 
 /* NAN where there is no figure. */

@@ -71,8 +71,8 @@ static int figures_of(ss_figures *out, ss_pool *pool, const ss_observation *item
     const double *values = outcome.values;
     *out = (ss_figures){values[SS_COLUMN_TIME], values[SS_COLUMN_PEAK_HBM],
                         values[SS_COLUMN_RESERVED_HBM],
-                        (values[SS_COLUMN_PEAK_HBM] + plan.device.k->overhead_bytes) /
-                            plan.device.gpu->memory_bytes};
+                        (values[SS_COLUMN_PEAK_HBM] + plan.k->overhead_bytes) /
+                            ss_device_of_rank(&plan, outcome.fullest_rank)->gpu->memory_bytes};
     return SS_OK;
 }
 
@@ -97,7 +97,7 @@ static int take(void *context, const ss_job *job, ss_error *err)
 
 static bool is_known(const ss_observation *item, bool needs_time)
 {
-    const double *now = (const double *)item->prepared->device.k,
+    const double *now = (const double *)item->prepared->k,
                  *then = (const double *)&item->known_constants;
     for (size_t i = 0; i < sizeof(ss_constants) / sizeof(double); i++)
         if (now[i] != then[i])
@@ -111,8 +111,7 @@ static int begin(batch *b, ss_pool *scratch, ss_observation *item, ss_error *err
     const cJSON *calibration = b->options.calibration != NULL
                                    ? b->options.calibration
                                    : ss_value(item->scenario, SS_KEY_CALIBRATION);
-    ss_constants_resolve((ss_constants *)item->prepared->device.k,
-                         &item->prepared->cluster->machine,
+    ss_constants_resolve((ss_constants *)item->prepared->k, &item->prepared->cluster->machine,
                          ss_text(item->scenario, SS_KEY_FRAMEWORK), calibration);
     if (is_known(item, b->options.needs_time)) {
         item->predicted = item->known;
@@ -136,7 +135,7 @@ static int predict_all(batch *b, ss_pool *scratch, const ss_observation_list *li
     SS_TRY(ss_run_jobs(&(ss_jobs){b->due.count, b->options.workers, simulate, take, b}, err));
     for (int64_t i = 0; !b->options.is_trial && i < list->count; i++) {
         list->items[i]->known = list->items[i]->predicted;
-        list->items[i]->known_constants = *list->items[i]->prepared->device.k;
+        list->items[i]->known_constants = *list->items[i]->prepared->k;
     }
     return SS_OK;
 }

@@ -16,6 +16,12 @@ int64_t ss_cluster_gpu(const ss_cluster *cluster, int64_t rank)
                       (cluster->machine.gpus_per_node - cluster->ranks_per_node);
 }
 
+int ss_cluster_gpu_type(const ss_cluster *cluster, int64_t rank)
+{
+    (void)cluster, (void)rank;
+    return 0;
+}
+
 double ss_cluster_speed(const ss_cluster *cluster, int64_t rank)
 {
     return cluster->boost.compute * (cluster->speeds == NULL ? 1 : cluster->speeds[rank]);

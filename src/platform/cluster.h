@@ -66,6 +66,7 @@ int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, const ss_hosts *host
 
 int64_t ss_cluster_node(const ss_cluster *cluster, int64_t rank);
 int64_t ss_cluster_gpu(const ss_cluster *cluster, int64_t rank);
+int ss_cluster_gpu_type(const ss_cluster *cluster, int64_t rank);
 double ss_cluster_speed(const ss_cluster *cluster, int64_t rank);
 
 /* Leaves the numbers of the links from one rank to another in cluster->route. */

@@ -1,8 +1,8 @@
 #include "platform/machine.h"
 
 #include "base/checked.h"
-#include "base/shipped.h"
-#include "base/text.h"
+#include "io/shipped.h"
+#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "report/plan_view.h"
 
 #include "base/checked.h"
+#include "workload/table.h"
 
 #include <inttypes.h>
 
@@ -26,33 +27,41 @@ int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *prog
     return ss_comm_choose(plan->comm, &out->transfer, out->group, err);
 }
 
+static cJSON *group_to_json(ss_group group)
+{
+    cJSON *ranks = cJSON_CreateArray();
+    for (int64_t i = 0; i < group.count; i++)
+        cJSON_AddItemToArray(ranks, cJSON_CreateNumber((double)ss_member(group, i)));
+    return ranks;
+}
+
 cJSON *ss_rank_facts(ss_pool *pool, const ss_plan *plan, int64_t rank)
 {
-    const ss_layout *layout = &plan->layout;
-    ss_position position = ss_layout_position(layout, rank);
+    ss_axis replicas = ss_axis_named(&plan->mesh, "replica"),
+            shards = ss_axis_named(&plan->mesh, "shard");
     int64_t node = ss_cluster_node(plan->cluster, rank),
             first = node * plan->cluster->ranks_per_node;
-    ss_group neighbours = {first, 1, ss_min(plan->cluster->ranks_per_node, layout->ranks - first)};
+    ss_group neighbours = {first, 1,
+                           ss_min(plan->cluster->ranks_per_node, plan->mesh.ranks - first)};
     cJSON *json = ss_json_own(pool, cJSON_CreateObject());
     ss_json_add_int(json, "rank", rank);
     ss_json_add_int(json, "node", node);
-    ss_json_add_int(json, "replica_idx", position.replica);
-    ss_json_add_int(json, "shard_idx", position.shard);
-    ss_json_add_int(json, "replica_root", ss_shard_group(layout, rank).first);
-    cJSON_AddBoolToObject(json, "is_replica_root", position.shard == 0);
-    cJSON_AddBoolToObject(json, "is_in_first_replica", position.replica == 0);
+    ss_json_add_int(json, "replica_idx", ss_index_on(replicas, rank));
+    ss_json_add_int(json, "shard_idx", ss_index_on(shards, rank));
+    ss_json_add_int(json, "replica_root", ss_group_on(shards, rank).first);
+    cJSON_AddBoolToObject(json, "is_replica_root", ss_index_on(shards, rank) == 0);
+    cJSON_AddBoolToObject(json, "is_in_first_replica", ss_index_on(replicas, rank) == 0);
     cJSON_AddBoolToObject(json, "is_logging_rank", rank == 0);
-    cJSON_AddItemToObject(json, "dp_sibling_ranks",
-                          ss_group_to_json(ss_replica_group(layout, rank)));
-    cJSON_AddItemToObject(json, "mp_sibling_ranks", ss_group_to_json(ss_shard_group(layout, rank)));
-    cJSON_AddItemToObject(json, "ranks_on_my_node", ss_group_to_json(neighbours));
-    ss_shape coordinates = plan->mesh;
-    for (int axis = 0; axis < plan->mesh.dims; axis++)
-        coordinates.extent[axis] = ss_mesh_index(&plan->mesh, axis, rank);
+    cJSON_AddItemToObject(json, "dp_sibling_ranks", group_to_json(ss_group_on(replicas, rank)));
+    cJSON_AddItemToObject(json, "mp_sibling_ranks", group_to_json(ss_group_on(shards, rank)));
+    cJSON_AddItemToObject(json, "ranks_on_my_node", group_to_json(neighbours));
+    ss_shape mesh = ss_mesh_shown(&plan->mesh).shape, coordinates = mesh;
+    for (int axis = 0; axis < mesh.dims; axis++)
+        coordinates.extent[axis] = ss_index_on(ss_axis_of_shape(&mesh, axis), rank);
     cJSON_AddItemToObject(json, "coordinates", ss_shape_to_json(&coordinates));
     cJSON_AddArrayToObject(json, "shards");
-    if (plan->describe != NULL)
-        plan->describe(json, pool, plan, rank);
+    if (ss_workload_of(plan->scenario)->describe != NULL)
+        ss_workload_of(plan->scenario)->describe(json, pool, plan, rank);
     return json;
 }
 
@@ -67,10 +76,10 @@ void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan)
 {
     cJSON *head = ss_json_own(plan->pool, cJSON_CreateObject());
     cJSON_AddRawToObject(head, "parameters", ss_exact((double)plan->parameters).text);
+    ss_shown_mesh shown = ss_mesh_shown(&plan->mesh);
     cJSON *mesh = cJSON_AddObjectToObject(head, "mesh");
-    cJSON_AddItemToObject(mesh, "names",
-                          cJSON_CreateStringArray(plan->mesh_names, plan->mesh.dims));
-    cJSON_AddItemToObject(mesh, "shape", ss_shape_to_json(&plan->mesh));
+    cJSON_AddItemToObject(mesh, "names", cJSON_CreateStringArray(shown.labels, shown.shape.dims));
+    cJSON_AddItemToObject(mesh, "shape", ss_shape_to_json(&shown.shape));
     SS_JSON_EACH (detail, plan->details)
         cJSON_AddItemToObject(head, detail->string, cJSON_Duplicate(detail, true));
     const ss_texts *notes = plan->scenario->notes;
@@ -92,9 +101,9 @@ static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *prog
                ss_phase_name(op->phase), facts.name, ss_stream_name(op->stream));
     ss_json_append_text(out, op->name);
     if (op->kind == SS_KERNEL) {
-        double speed = ss_cluster_speed(plan->cluster, rank) * ss_plan_pace(plan);
+
         ss_appendf(out, ",\"work\":\"%s\",\"time_s\":%s}", ss_activity_name(op->activity),
-                   ss_exact(ss_kernel_s(op, speed)).text);
+                   ss_exact(ss_kernel_s(op, ss_gpu_of_rank(plan, rank))).text);
         return SS_OK;
     }
     if (facts.peer >= 0)
@@ -132,7 +141,8 @@ int ss_append_rank_json(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
 
 double ss_rank_json_numbers(const ss_plan *plan, int64_t rank)
 {
-    double numbers = (double)(plan->layout.replicas + plan->layout.shards);
+    double numbers = (double)(ss_axis_named(&plan->mesh, "replica").count +
+                              ss_axis_named(&plan->mesh, "shard").count);
     for (int part = 0; part < ss_shown_parts(plan); part++) {
         const ss_program *program = ss_program_of(plan, part, rank);
         for (int64_t i = 0; i < program->ops.count; i++) {

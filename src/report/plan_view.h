@@ -2,7 +2,7 @@
 #ifndef SS_REPORT_PLAN_VIEW_H
 #define SS_REPORT_PLAN_VIEW_H
 
-#include "plan/plan.h"
+#include "program/plan.h"
 
 /* The members of the JSON object before "ranks", with its opening brace. */
 void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan);

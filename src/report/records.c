@@ -1,6 +1,6 @@
 #include "report/records.h"
 
-#include "base/csv.h"
+#include "io/csv.h"
 
 #include <math.h>
 
@@ -40,7 +40,7 @@ void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *ou
 {
     const ss_rank_figures *ranks = &outcome->ranks;
     bool has_memory = !isnan(outcome->values[SS_COLUMN_PEAK_HBM]);
-    for (int64_t rank = 0; rank < outcome->plan->layout.ranks; rank++) {
+    for (int64_t rank = 0; rank < outcome->plan->mesh.ranks; rank++) {
         double values[] = {(double)point,
                            (double)rank,
                            (double)ss_cluster_node(outcome->plan->cluster, rank),

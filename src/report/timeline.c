@@ -37,7 +37,7 @@ ss_timeline ss_timeline_of(const ss_outcome *outcome)
     timeline.tracks.items = SS_NEW(plan->pool, ss_track, timeline.tracks.count);
     for (int64_t i = 0; i < timeline.tracks.count; i++)
         timeline.tracks.items[i].rank = last->folded.ranks.items[i].rank;
-    for (int64_t rank = 0; rank < plan->layout.ranks; rank++)
+    for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
         SS_PUSH(plan->pool, timeline.tracks.items[timeline.track_of[rank]].ranks, rank);
     for (int part = 0; part < ss_shown_parts(plan); part++)
         add_part(&timeline, part);

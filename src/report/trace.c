@@ -1,5 +1,7 @@
 #include "report/trace.h"
 
+#include "workload/table.h"
+
 #include "base/checked.h"
 #include "report/plan_view.h"
 
@@ -147,7 +149,7 @@ static int append_track(const track_writer *w, ss_error *err)
     for (int part = 0; part < ss_shown_parts(w->plan); part++)
         for (int64_t i = 0; i < w->track->parts[part].count; i++)
             SS_TRY(append_event(w, part, &w->track->parts[part].items[i], err));
-    if (w->plan->scenario->workload != SS_COLLECTIVE)
+    if (!ss_workload_of(w->plan->scenario)->holds_no_tensors)
         append_memory(w);
     return SS_OK;
 }
@@ -164,7 +166,7 @@ int ss_append_trace(ss_buffer *out, const ss_timeline *timeline, const bool *is_
     ss_appendf(out,
                "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"gpus\":%" PRId64
                ",\"length_s\":%s},\"traceEvents\":[",
-               plan->layout.ranks, ss_exact(timeline->end_s).text);
+               plan->mesh.ranks, ss_exact(timeline->end_s).text);
     for (int64_t i = 0; i < timeline->tracks.count; i++) {
         const ss_track *track = &timeline->tracks.items[i];
         if (is_chosen == NULL || is_chosen[i])

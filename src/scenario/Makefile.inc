@@ -1,19 +1,22 @@
 libsimshard_a_SOURCES += \
 	src/scenario/catalog.c \
 	src/scenario/catalog.h \
-	src/scenario/grid.c \
-	src/scenario/grid.h \
 	src/scenario/idle_keys.c \
 	src/scenario/idle_keys.h \
-	src/scenario/input_hash.c \
-	src/scenario/input_hash.h \
+	src/scenario/import/formats.h \
+	src/scenario/import/hugging_face.c \
+	src/scenario/import/import.c \
+	src/scenario/import/import.h \
+	src/scenario/import/simgrid_xml.c \
+	src/scenario/import/source.h \
+	src/scenario/import/tables.c \
+	src/scenario/import/topology.c \
 	src/scenario/key_types.h \
 	src/scenario/key_types_platform.h \
 	src/scenario/keys.c \
 	src/scenario/keys.def \
 	src/scenario/keys.h \
-	src/scenario/named_files.c \
-	src/scenario/named_files.h \
+	src/scenario/limits.h \
 	src/scenario/printed_tensor.c \
 	src/scenario/printed_tensor.h \
 	src/scenario/resolve.c \
@@ -24,7 +27,14 @@ libsimshard_a_SOURCES += \
 	src/scenario/schema.h \
 	src/scenario/spellings.c \
 	src/scenario/spellings.h \
-	src/scenario/study.c \
-	src/scenario/study.h \
+	src/scenario/study/grid.c \
+	src/scenario/study/grid.h \
+	src/scenario/study/input_hash.c \
+	src/scenario/study/input_hash.h \
+	src/scenario/study/named_files.c \
+	src/scenario/study/named_files.h \
+	src/scenario/study/study.c \
+	src/scenario/study/study.h \
 	src/scenario/type.c \
-	src/scenario/type.h
+	src/scenario/type.h \
+	src/scenario/variants.h

@@ -1,9 +1,9 @@
 #include "scenario/catalog.h"
 
-#include "base/file.h"
 #include "base/map.h"
-#include "base/shipped.h"
-#include "base/text.h"
+#include "io/file.h"
+#include "io/shipped.h"
+#include "io/text.h"
 #include "scenario/import/import.h"
 #include "scenario/spellings.h"
 

@@ -1,6 +1,6 @@
 #include "scenario/idle_keys.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <string.h>
 

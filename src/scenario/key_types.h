@@ -2,7 +2,9 @@
 #ifndef SS_SCENARIO_KEY_TYPES_H
 #define SS_SCENARIO_KEY_TYPES_H
 
-#include "scenario/keys.h"
+#include "scenario/limits.h"
+#include "scenario/type.h"
+#include "scenario/variants.h"
 
 #define WHOLE(low, high) .whole = true, .min = (low), .max = (high)
 #define REAL(low, high) .real = true, .min = (low), .max = (high)
@@ -10,6 +12,11 @@
     .words = (const char *const[]) \
     {                              \
         __VA_ARGS__, NULL          \
+    }
+#define VARIANTS(TABLE)             \
+    .words = (const char *const[])  \
+    {                               \
+        TABLE(SS_VARIANT_WORD) NULL \
     }
 #define LIST(type, low, high) .items = &(type), .min_items = (low), .max_items = (high)
 #define FIELDS(...)              \
@@ -75,7 +82,7 @@ static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPU
 
 #include "scenario/key_types_platform.h"
 
-static const ss_type model_type = {WORDS("transformer", "tensors", "conv", "unet3d", "embedding")};
+static const ss_type model_type = {VARIANTS(SS_MODELS)};
 static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",
                                            "phi3", "olmo", "olmo2", "gpt2", "gpt_neox", "glm",
                                            "glm4", "cohere", "starcoder2")};
@@ -118,14 +125,14 @@ static const ss_type bottom_widths = {LIST(width, 2, 1024)};
 
 static const ss_type framework = {WORDS("pytorch", "torchtitan", "llm-foundry", "fms-fsdp",
                                         "megatron-core", "megatron-legacy", "nanotron", "maxtext")};
-static const ss_type dp = {WORDS("fsdp1", "fsdp2", "ddp", "zero1")};
+static const ss_type dp = {VARIANTS(SS_DATA_PARALLELISMS)};
+static const ss_type schedule = {VARIANTS(SS_SCHEDULES)};
 static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8")};
 static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
 static const ss_type prefetch = {WORDS("pre", "post", "none")};
 static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};
 
-static const ss_type optimizer = {
-    WORDS("adamw", "sgd", "adagrad", "rowwise_adagrad", "shampoo", "soap", "muon")};
+static const ss_type optimizer = {VARIANTS(SS_OPTIMIZERS)};
 static const ss_type grafting = {WORDS("none", "sgd", "adam")};
 static const ss_type distributor = {WORDS("auto", "hybrid")};
 static const ss_type assignment = {WORDS("default", "replicate", "round_robin")};

@@ -1,36 +1,35 @@
 #include "scenario/keys.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/key_types.h"
 #include "scenario/spellings.h"
 
 #include <limits.h>
 #include <string.h>
 
+#define WORKLOAD_BIT(id, name) id = SS_SERVES_WORKLOAD(SS_##id),
+#define DP_BIT(id, name) id = SS_SERVES_DP(SS_##id),
+#define OPTIMIZER_BIT(id, name) id = SS_SERVES_OPTIMIZER(SS_##id),
+#define OR_BIT(id, name) | id
+
+/* What a row of keys.def may serve. */
+enum { SS_WORKLOADS(WORKLOAD_BIT) };
+enum { SS_DATA_PARALLELISMS(DP_BIT) };
+enum { SS_OPTIMIZERS(OPTIMIZER_BIT) };
 enum {
-    TRANSFORMER = SS_SERVES_WORKLOAD(SS_TRANSFORMER),
-    TENSORS = SS_SERVES_WORKLOAD(SS_TENSORS),
-    CONV = SS_SERVES_WORKLOAD(SS_CONV),
-    UNET = SS_SERVES_WORKLOAD(SS_UNET),
-    EMBEDDING = SS_SERVES_WORKLOAD(SS_EMBEDDING),
-    COLLECTIVE = SS_SERVES_WORKLOAD(SS_COLLECTIVE),
-    RESHARD = SS_SERVES_WORKLOAD(SS_RESHARD),
-    MODELS = TRANSFORMER | TENSORS | CONV | UNET | EMBEDDING,
-    ALL = MODELS | COLLECTIVE | RESHARD,
-    FSDP1 = SS_SERVES_DP(SS_FSDP1),
-    FSDP2 = SS_SERVES_DP(SS_FSDP2),
-    DDP = SS_SERVES_DP(SS_DDP),
-    ZERO1 = SS_SERVES_DP(SS_ZERO1),
-    ANY_DP = FSDP1 | FSDP2 | DDP | ZERO1,
-    SGD = SS_SERVES_OPTIMIZER(SS_SGD),
-    SHAMPOO = SS_SERVES_OPTIMIZER(SS_SHAMPOO),
-    SOAP = SS_SERVES_OPTIMIZER(SS_SOAP),
-    BLOCKED = SHAMPOO | SOAP | SS_SERVES_OPTIMIZER(SS_MUON),
-    ANY_OPTIMIZER = SS_SERVES_OPTIMIZER(SS_OPTIMIZER_COUNT) - SS_SERVES_OPTIMIZER(0),
+    MODELS = 0 SS_MODELS(OR_BIT),
+    ALL = 0 SS_WORKLOADS(OR_BIT),
+    ANY_DP = 0 SS_DATA_PARALLELISMS(OR_BIT),
+    BLOCKED = 0 SS_BLOCK_OPTIMIZERS(OR_BIT),
+    ANY_OPTIMIZER = 0 SS_OPTIMIZERS(OR_BIT),
 };
 
-const char *const ss_workload_names[] = {"transformer", "tensors",    "conv",    "unet3d",
-                                         "embedding",   "collective", "reshard", NULL};
+const char *const ss_workload_names[] = {SS_WORKLOADS(SS_VARIANT_WORD) NULL};
+
+bool ss_is_model(ss_workload workload)
+{
+    return (SS_SERVES_WORKLOAD(workload) & MODELS) != 0;
+}
 
 const ss_key_info ss_keys[SS_KEY_COUNT] = {
 #define KEY(id, path, type, default_json, serves, help) {path, &(type), default_json, serves, help},

@@ -2,39 +2,15 @@
 #ifndef SS_SCENARIO_KEYS_H
 #define SS_SCENARIO_KEYS_H
 
+#include "scenario/limits.h"
 #include "scenario/type.h"
-
-#define SS_MAX_GPUS (1 << 22)
-#define SS_MAX_GPUS_PER_NODE 1024
-#define SS_MAX_LAYERS 65536
-#define SS_MAX_LIST (1 << 20)
+#include "scenario/variants.h"
 
 /* `sweep` is not in the table, since its values are those of the other keys. */
 #define SS_SWEEP_HELP \
     "{KEY: [values]}: the product of the lists, last key fastest; or a list of such grids"
 
 /* Each enum follows the order of its key's words. */
-typedef enum {
-    SS_TRANSFORMER,
-    SS_TENSORS,
-    SS_CONV,
-    SS_UNET,
-    SS_EMBEDDING,
-    SS_COLLECTIVE,
-    SS_RESHARD,
-    SS_WORKLOAD_COUNT
-} ss_workload;
-typedef enum { SS_FSDP1, SS_FSDP2, SS_DDP, SS_ZERO1, SS_DP_COUNT } ss_dp;
-typedef enum {
-    SS_ADAMW,
-    SS_SGD,
-    SS_ADAGRAD,
-    SS_ROWWISE_ADAGRAD,
-    SS_SHAMPOO,
-    SS_SOAP,
-    SS_MUON,
-    SS_OPTIMIZER_COUNT
-} ss_optimizer;
 typedef enum { SS_FP64, SS_FP32, SS_FP16, SS_BF16, SS_FP8 } ss_dtype;
 typedef enum {
     SS_ALL_REDUCE,
@@ -84,6 +60,9 @@ bool ss_key_is_in(ss_key key, const char *section);
 
 /* Whether one of the data parallelisms and one of the optimizers among `choices` use the key. */
 bool ss_key_is_used(ss_key key, unsigned choices);
+
+/* Whether the workload is a kind of model, and not a section of keys by itself. */
+bool ss_is_model(ss_workload workload);
 
 /* The message for a path that is none of the above. */
 int ss_refuse_unknown_key(const char *path, ss_error *err);

@@ -1,6 +1,6 @@
 #include "scenario/printed_tensor.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/spellings.h"
 
 #include <string.h>

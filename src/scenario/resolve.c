@@ -1,8 +1,8 @@
 /* From the keys that the user set to a scenario with every key in force. */
 #include "scenario/scenario.h"
 
-#include "base/shipped.h"
-#include "base/text.h"
+#include "io/shipped.h"
+#include "io/text.h"
 
 #include <string.h>
 
@@ -174,20 +174,30 @@ static bool has_section(const ss_scenario *scenario, const char *section)
 
 static int find_workload(ss_scenario *scenario, ss_error *err)
 {
-    bool model = has_section(scenario, "model"), collective = has_section(scenario, "collective"),
-         reshard = has_section(scenario, "reshard");
-    int count = model + collective + reshard;
+    ss_buffer all = ss_buffer_new(scenario->pool), found = ss_buffer_new(scenario->pool);
+    int count = 0;
+    for (ss_workload workload = 0; workload < SS_WORKLOAD_COUNT; workload++) {
+        const char *section = ss_is_model(workload) ? "model" : ss_workload_names[workload];
+        if (workload > 0 && ss_is_model(workload))
+            continue; /* all models share one section */
+        ss_appendf(&all, "%s%s",
+                   workload == 0                      ? ""
+                   : workload + 1 < SS_WORKLOAD_COUNT ? ", "
+                                                      : " and ",
+                   section);
+        if (has_section(scenario, section)) {
+            ss_appendf(&found, " %s", section);
+            scenario->workload = workload;
+            count++;
+        }
+    }
     if (count != 1)
-        return ss_invalid(err,
-                          "a scenario has exactly one of model, collective and reshard; this "
-                          "one has %s%s%s%s",
-                          count == 0 ? "none" : "keys of:", model ? " model" : "",
-                          collective ? " collective" : "", reshard ? " reshard" : "");
-    if (model)
-        SS_TRY(ss_require(scenario, SS_KEY_MODEL_TYPE, err));
-    scenario->workload = model        ? (ss_workload)ss_choice(scenario, SS_KEY_MODEL_TYPE)
-                         : collective ? SS_COLLECTIVE
-                                      : SS_RESHARD;
+        return ss_invalid(err, "a scenario has exactly one of %s; this one has %s%s", all.bytes,
+                          count == 0 ? "none" : "keys of:", found.bytes);
+    if (!ss_is_model(scenario->workload))
+        return SS_OK;
+    SS_TRY(ss_require(scenario, SS_KEY_MODEL_TYPE, err));
+    scenario->workload = (ss_workload)ss_choice(scenario, SS_KEY_MODEL_TYPE);
     return SS_OK;
 }
 
@@ -228,8 +238,10 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
     if (is_pipeline)
         SS_TRY(fill(scenario, ss_json_get(framework, "with_pipeline"), err));
     SS_TRY(fill(scenario, ss_json_get(framework, "always"), err));
-    if (is_pipeline || ss_choice(scenario, SS_KEY_DP) >= SS_DDP)
-        SS_TRY(fill(scenario, ss_json_get(all, "unsharded_or_pipeline"), err));
+    if (is_pipeline)
+        SS_TRY(fill(scenario, ss_json_get(all, "with_pipeline"), err));
+    const char *dp = ss_text(scenario, SS_KEY_DP);
+    SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "dp"), dp != NULL ? dp : ""), err));
     fill_from_table(scenario, false);
     return SS_OK;
 }

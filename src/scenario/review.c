@@ -3,11 +3,11 @@
  * value of each axis once, which costs the sum of their lengths and not the product. On the way,
  * this finds what the user gave in vain, and hashes the input.
  */
-#include "scenario/study.h"
+#include "scenario/study/study.h"
 
-#include "base/text.h"
-#include "scenario/input_hash.h"
+#include "io/text.h"
 #include "scenario/printed_tensor.h"
+#include "scenario/study/input_hash.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "scenario/schema.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/keys.h"
 #include "scenario/spellings.h"
 

@@ -2,7 +2,7 @@
 #ifndef SS_SCENARIO_SCHEMA_H
 #define SS_SCENARIO_SCHEMA_H
 
-#include "base/json.h"
+#include "io/json.h"
 
 /* Draft 7. It describes a clean file, and leaves out what the reader only tolerates, such as "8".
  */

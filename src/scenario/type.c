@@ -1,6 +1,6 @@
 #include "scenario/type.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/spellings.h"
 
 #include <limits.h>

@@ -2,8 +2,8 @@
 #ifndef SS_SCENARIO_TYPE_H
 #define SS_SCENARIO_TYPE_H
 
-#include "base/json.h"
 #include "base/units.h"
+#include "io/json.h"
 
 typedef struct ss_type ss_type;
 

@@ -1,11 +1,11 @@
 #include "sweep/merge.h"
 
 #include "base/checked.h"
-#include "base/csv.h"
-#include "base/file.h"
-#include "base/text.h"
-#include "scenario/grid.h"
-#include "sweep/rows.h"
+#include "io/csv.h"
+#include "io/file.h"
+#include "io/text.h"
+#include "results/rows.h"
+#include "scenario/study/grid.h"
 
 #include <assert.h>
 #include <ctype.h>

@@ -1,7 +1,8 @@
 #include "sweep/point.h"
 
 #include "base/child.h"
-#include "sim/probe.h"
+#include "sim/simgrid/probe.h"
+#include "workload/table.h"
 
 int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_error *err)
 {
@@ -11,7 +12,8 @@ int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_err
                      .scenario = scenario,
                      .cluster = SS_NEW(pool, ss_cluster, 1),
                      .comm = SS_NEW(pool, ss_comm, 1)};
-    out->device = (ss_device){&out->cluster->machine.gpu, k};
+    out->k = k;
+    out->devices = (ss_devices){{{&out->cluster->machine.gpu, k}}, 1};
     bool is_xml = scenario->platform_source != NULL && scenario->platform_source->xml != NULL;
     ss_hosts hosts;
     if (is_xml)

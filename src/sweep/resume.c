@@ -1,8 +1,8 @@
 #include "sweep/resume.h"
 
-#include "base/csv.h"
-#include "base/file.h"
-#include "base/text.h"
+#include "io/csv.h"
+#include "io/file.h"
+#include "io/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -6,8 +6,11 @@
 
 #include "base/checked.h"
 #include "base/heap.h"
-#include "base/text.h"
-#include "sweep/bounds.h"
+#include "io/text.h"
+#include "program/least_time.h"
+#include "sweep/point.h"
+#include "workload/search_axes.h"
+#include "workload/table.h"
 
 #include <math.h>
 
@@ -16,14 +19,18 @@
 
 enum { MOST_LAYOUTS = 2000000 };
 
-typedef enum { TP, PP, CP, MICRO_BATCH, RECOMPUTE, SHARDS, AXES } axis;
+enum { MOST_AXES = 12 };
 
-static const ss_key axis_keys[AXES] = {SS_KEY_TP,          SS_KEY_PP,        SS_KEY_CP,
-                                       SS_KEY_MICRO_BATCH, SS_KEY_RECOMPUTE, SS_KEY_N_SHARDS};
+/* A workload's own axes, and then n_shards. */
+typedef struct {
+    ss_search_axis of[MOST_AXES];
+    int count;
+} axes;
 
 typedef struct {
+    const ss_workload_kind *workload;
     int64_t point, global_batch;
-    int64_t values[AXES]; /* -1 where the scenario's own stands; for RECOMPUTE, a word's number */
+    int64_t values[MOST_AXES]; /* -1 where the scenario's own stands */
 } layout;
 
 typedef struct {
@@ -41,29 +48,30 @@ typedef struct {
     ss_search_summary summary;
 } searcher;
 
-static bool is_free(const ss_scenario *scenario, axis which)
+static axes axes_of(const ss_workload_kind *workload)
 {
-    ss_key key = axis_keys[which];
-    return !ss_given(scenario, key) &&
-           (ss_keys[key].serves & SS_SERVES_WORKLOAD(scenario->workload)) != 0;
+    axes all = {0};
+    for (const ss_search_axis *axis = workload->search_axes; axis != NULL && axis->values != NULL;
+         axis++)
+        all.of[all.count++] = *axis;
+    all.of[all.count++] = (ss_search_axis){.key = SS_KEY_N_SHARDS, .values = ss_divisors_of_ranks};
+    return all;
 }
 
 int ss_search_keys(ss_texts *out, ss_pool *pool, const ss_study *study, ss_error *err)
 {
     ss_scenario scenario;
     SS_TRY(ss_study_point(&scenario, pool, study, 0, err));
-    if (scenario.workload >= SS_COLLECTIVE)
+    if (!ss_is_model(scenario.workload))
         return ss_invalid(err, "search needs a scenario with a model; sweep a %s with --sweep",
                           ss_workload_names[scenario.workload]);
     *out = (ss_texts){0};
     for (int64_t i = 0; i < study->varied.count; i++)
         SS_PUSH(pool, *out, study->varied.items[i]);
-    for (axis which = 0; which < AXES; which++) {
-        const ss_key_info *key = &ss_keys[axis_keys[which]];
-        if ((key->serves & SS_SERVES_WORKLOAD(scenario.workload)) != 0 &&
-            !ss_contains(out, key->path))
-            SS_PUSH(pool, *out, key->path);
-    }
+    axes all = axes_of(ss_workload_of(&scenario));
+    for (int i = 0; i < all.count; i++)
+        if (!ss_contains(out, ss_keys[all.of[i].key].path))
+            SS_PUSH(pool, *out, ss_keys[all.of[i].key].path);
     return SS_OK;
 }
 
@@ -74,62 +82,38 @@ static void set_value(ss_scenario *scenario, ss_key key, cJSON *value)
 
 static void apply_layout(ss_scenario *scenario, const layout *l)
 {
-    for (axis which = 0; which < AXES; which++)
-        if (l->values[which] >= 0)
-            set_value(
-                scenario, axis_keys[which],
-                which == RECOMPUTE
-                    ? cJSON_CreateString(ss_keys[SS_KEY_RECOMPUTE].type->words[l->values[which]])
-                    : cJSON_CreateNumber((double)l->values[which]));
+    axes all = axes_of(l->workload);
+    for (int i = 0; i < all.count; i++)
+        if (l->values[i] >= 0)
+            set_value(scenario, all.of[i].key,
+                      all.of[i].is_word
+                          ? cJSON_CreateString(ss_keys[all.of[i].key].type->words[l->values[i]])
+                          : cJSON_CreateNumber((double)l->values[i]));
     set_value(scenario, SS_KEY_GLOBAL_BATCH, cJSON_CreateNumber((double)l->global_batch));
     scenario->slots[SS_KEY_GRAD_ACCUM] = (ss_slot){0};
 }
 
-static ss_integers divisors_of(ss_pool *pool, int64_t number)
-{
-    ss_integers divisors = {0};
-    for (int64_t small = 1; small * small <= number; small++)
-        if (number % small == 0)
-            SS_PUSH(pool, divisors, small);
-    for (int64_t i = divisors.count - 1; i >= 0; i--)
-        if (divisors.items[i] * divisors.items[i] != number)
-            SS_PUSH(pool, divisors, number / divisors.items[i]);
-    return divisors;
-}
-
-static int64_t value_of(const ss_plan *base, const layout *l, axis which)
+static int64_t value_of(const ss_plan *base, const layout *l, const axes *all, int which)
 {
     return l->values[which] >= 0 ? l->values[which]
-                                 : ss_max(1, ss_int(base->scenario, axis_keys[which]));
+                                 : ss_max(1, ss_int(base->scenario, all->of[which].key));
 }
 
 /* The values of an axis, given those of the axes before it. */
-static ss_integers choices_of(ss_pool *pool, const ss_plan *base, const layout *l, axis which)
+static ss_integers choices_of(ss_pool *pool, const ss_plan *base, const layout *l, const axes *all,
+                              int which)
 {
-    const ss_scenario *scenario = base->scenario;
-    ss_integers choices = {0};
-    if (!is_free(scenario, which)) {
-        SS_PUSH(pool, choices, -1);
-        return choices;
+    if (ss_given(base->scenario, all->of[which].key)) {
+        ss_integers own = {0};
+        SS_PUSH(pool, own, -1);
+        return own;
     }
-    if (which == RECOMPUTE) {
-        const char *const *words = ss_keys[SS_KEY_RECOMPUTE].type->words;
-        for (int word = 0;
-             words[word] != NULL && (word < 2 || scenario->workload == SS_TRANSFORMER); word++)
-            if (!ss_equal(words[word], "attention") || !ss_flag(scenario, SS_KEY_FLASH_ATTENTION))
-                SS_PUSH(pool, choices, word);
-        choices.count = ss_flag(scenario, SS_KEY_FORWARD_ONLY) ? 1 : choices.count;
-        return choices;
+    ss_search_place place = {base->scenario, base->cluster->ranks, l->global_batch};
+    for (int earlier = 0; earlier < which; earlier++) {
+        int64_t taken = all->of[earlier].takes_ranks ? value_of(base, l, all, earlier) : 1;
+        place.ranks = place.ranks % taken == 0 ? place.ranks / taken : 0;
     }
-    int64_t ranks = base->cluster->ranks;
-    for (axis earlier = TP; earlier < which && earlier <= CP; earlier++)
-        ranks = ranks % value_of(base, l, earlier) == 0 ? ranks / value_of(base, l, earlier) : 0;
-    if (which != MICRO_BATCH)
-        return divisors_of(pool, ranks);
-    bool cuts_samples = scenario->workload == SS_CONV || scenario->workload == SS_UNET;
-    return divisors_of(pool, cuts_samples                                ? l->global_batch
-                             : ranks > 0 && l->global_batch % ranks == 0 ? l->global_batch / ranks
-                                                                         : 0);
+    return all->of[which].values(pool, &place);
 }
 
 static void note_refusal(searcher *s, const ss_error *why)
@@ -139,28 +123,27 @@ static void note_refusal(searcher *s, const ss_error *why)
 }
 
 /* Adds the layout with each n_shards that its bounds allow. */
-static void add_shardings(searcher *s, const ss_plan *base, layout l)
+static void add_shardings(searcher *s, const ss_plan *base, const axes *all, layout l)
 {
     ss_pool *scratch = ss_pool_new();
     ss_scenario scenario;
     ss_scenario_fork(&scenario, scratch, base->scenario);
     apply_layout(&scenario, &l);
-    ss_plan plan = {.pool = scratch,
-                    .scenario = &scenario,
-                    .cluster = base->cluster,
-                    .comm = base->comm,
-                    .device = base->device};
+    ss_plan plan = *base;
+    plan.pool = scratch;
+    plan.scenario = &scenario;
     ss_bounds bounds = {0};
     ss_error why;
-    bool has_bounds = scenario.workload == SS_TRANSFORMER;
-    ss_integers shards = choices_of(scratch, base, &l, SHARDS);
-    if (has_bounds && ss_bounds_of(&bounds, &plan, &why) != SS_OK) {
+    int last = all->count - 1;
+    bool has_bounds = l.workload->bounds != NULL;
+    ss_integers shards = choices_of(scratch, base, &l, all, last);
+    if (has_bounds && l.workload->bounds(&bounds, &plan, &why) != SS_OK) {
         note_refusal(s, &why);
         shards.count = 0;
     }
     for (int64_t i = 0; i < shards.count; i++) {
-        l.values[SHARDS] = shards.items[i];
-        if (has_bounds && !ss_bounds_allow(&bounds, &plan, value_of(base, &l, SHARDS))) {
+        l.values[last] = shards.items[i];
+        if (has_bounds && !ss_bounds_allow(&bounds, &plan, value_of(base, &l, all, last))) {
             s->any_is_possible = true;
             continue;
         }
@@ -170,16 +153,16 @@ static void add_shardings(searcher *s, const ss_plan *base, layout l)
     ss_pool_free(scratch);
 }
 
-static void add_layouts(searcher *s, const ss_plan *base, layout l, axis which)
+static void add_layouts(searcher *s, const ss_plan *base, const axes *all, layout l, int which)
 {
-    if (which == SHARDS) {
-        add_shardings(s, base, l);
+    if (which == all->count - 1) {
+        add_shardings(s, base, all, l);
         return;
     }
-    ss_integers choices = choices_of(base->pool, base, &l, which);
+    ss_integers choices = choices_of(base->pool, base, &l, all, which);
     for (int64_t i = 0; i < choices.count && s->layouts.count <= MOST_LAYOUTS; i++) {
         l.values[which] = choices.items[i];
-        add_layouts(s, base, l, which + 1);
+        add_layouts(s, base, all, l, which + 1);
     }
 }
 
@@ -202,12 +185,15 @@ static int add_point(searcher *s, ss_pool *pool, int64_t point, ss_error *err)
 {
     ss_scenario scenario;
     ss_plan base;
-    layout l = {.point = point, .values = {-1, -1, -1, -1, -1, -1}};
+
     SS_TRY(ss_study_point(&scenario, pool, s->sweep->header->study, point, err));
     SS_TRY(ss_point_prepare(&base, &scenario, SS_NO_BOOST, err));
-    SS_TRY(ss_device_check(&base.device, &scenario, err));
+    SS_TRY(ss_devices_check(&base.devices, &scenario, err));
+    layout l = {.workload = ss_workload_of(&scenario), .point = point};
+    memset(l.values, -1, sizeof l.values);
     SS_TRY(global_batch_of(&l.global_batch, &base, err));
-    add_layouts(s, &base, l, TP);
+    axes all = axes_of(l.workload);
+    add_layouts(s, &base, &all, l, 0);
     return SS_OK;
 }
 

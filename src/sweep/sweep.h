@@ -2,7 +2,8 @@
 #ifndef SS_SWEEP_SWEEP_H
 #define SS_SWEEP_SWEEP_H
 
-#include "sweep/rows.h"
+#include "results/rows.h"
+#include "sweep/point.h"
 #include "sweep/workers.h"
 
 typedef struct ss_sweep ss_sweep;

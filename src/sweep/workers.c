@@ -1,7 +1,7 @@
 #include "sweep/workers.h"
 
 #include "base/checked.h"
-#include "platform/cores.h"
+#include "sweep/cores.h"
 
 #include <errno.h>
 #include <poll.h>

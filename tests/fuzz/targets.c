@@ -2,16 +2,16 @@
  * libFuzzer targets for our own parsers; FUZZ_TARGET names the one to run.
  * Besides not crashing, what a parser accepts must hold what its callers rely on.
  */
-#include "base/file.h"
-#include "base/numeral.h"
-#include "base/sheet.h"
-#include "base/text.h"
 #include "cli/options.h"
-#include "fit/nccl_log.h"
-#include "scenario/grid.h"
+#include "fit/logs/nccl_log.h"
+#include "io/file.h"
+#include "io/numeral.h"
+#include "io/sheet.h"
+#include "io/text.h"
 #include "scenario/import/formats.h"
 #include "scenario/scenario.h"
-#include "shard/placement.h"
+#include "scenario/study/grid.h"
+#include "workload/reshard/placement.h"
 
 #include <assert.h>
 #include <math.h>

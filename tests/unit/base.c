@@ -2,9 +2,9 @@
 #include "harness.h"
 
 #include "base/checked.h"
-#include "base/csv.h"
-#include "base/numeral.h"
 #include "base/units.h"
+#include "io/csv.h"
+#include "io/numeral.h"
 
 #include <math.h>
 

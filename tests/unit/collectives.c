@@ -2,7 +2,7 @@
 #include "scenarios.h"
 
 #include "base/child.h"
-#include "sim/engine.h"
+#include "sim/simgrid/engine.h"
 
 #include <math.h>
 #include <simgrid/actor.h>

@@ -1,7 +1,7 @@
 /* Halo exchanges, and the U-Net. */
 #include "vectors.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 static const char *conv_members(const cJSON *input)
 {
@@ -46,8 +46,8 @@ TEST(halos_equal_those_that_distconv_sends)
         int64_t number = 0;
         SS_JSON_EACH (expected, ss_json_get(vector.expected, "ranks")) {
             const cJSON *rank = rank_json(plan, number++);
-            check_sends(rank, "forward", ss_json_get(expected, "fwd"), plan->layout.ranks);
-            check_sends(rank, "backward", ss_json_get(expected, "bwd"), plan->layout.ranks);
+            check_sends(rank, "forward", ss_json_get(expected, "fwd"), plan->mesh.ranks);
+            check_sends(rank, "backward", ss_json_get(expected, "bwd"), plan->mesh.ranks);
         }
     }
 }

@@ -1,5 +1,5 @@
 /* CPU limits, read from made-up copies of /proc and /sys. */
-#include "platform/cores.h"
+#include "sweep/cores.h"
 
 #include "harness.h"
 

@@ -1,8 +1,8 @@
 /* The data files and the tables in the code must cover each other. */
 #include "scenarios.h"
 
-#include "base/shipped.h"
-#include "base/text.h"
+#include "io/shipped.h"
+#include "io/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,7 +102,7 @@ TEST(every_constant_has_a_meaning_and_a_default)
 {
     static const char *const names[] = {
 #define CONSTANT(name) #name,
-#include "model/constants.def"
+#include "cost/constants.def"
 #undef CONSTANT
     };
     CHECK_EQUAL(cJSON_GetArraySize(described_constants()), SS_COUNT(names));

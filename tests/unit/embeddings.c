@@ -2,8 +2,8 @@
 #include "random.h"
 #include "vectors.h"
 
-#include "base/text.h"
-#include "shard/partition.h"
+#include "io/text.h"
+#include "workload/embedding/partition.h"
 
 #include <math.h>
 
@@ -107,9 +107,9 @@ TEST(shards_are_placed_as_torchrec_places_them)
 {
     FOR_EACH_CASE (vector, "embedding_partition") {
         const cJSON *input = vector.input;
-        ss_devices devices = {int_in(input, "world_size"), int_in(input, "local_size"),
-                              int_in(input, "hbm_cap"), int_in(input, "ddr_cap"),
-                              ss_equal(text_in(input, "sort_by"), "perf")};
+        ss_table_room devices = {int_in(input, "world_size"), int_in(input, "local_size"),
+                                 int_in(input, "hbm_cap"), int_in(input, "ddr_cap"),
+                                 ss_equal(text_in(input, "sort_by"), "perf")};
         SS_VECTOR(ss_cut_table) tables = {0};
         SS_JSON_EACH (table, ss_json_get(input, "tables"))
             SS_PUSH(pool, tables, cut_table_of(table));

@@ -1,7 +1,7 @@
 /* Runs every test, or those whose file or name contains the first argument. */
 #include "harness.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <CUnit/Basic.h>
 #include <math.h>

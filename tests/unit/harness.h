@@ -3,7 +3,7 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
-#include "base/json.h"
+#include "io/json.h"
 
 /* Fresh for each test. */
 extern ss_pool *pool;

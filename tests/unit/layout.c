@@ -1,7 +1,7 @@
 /* Where ranks stand, and how evenly they are loaded. */
 #include "vectors.h"
 
-#include "shard/imbalance.h"
+#include "results/imbalance.h"
 
 TEST(ranks_fill_replicas_row_by_row)
 {
@@ -14,7 +14,8 @@ TEST(ranks_fill_replicas_row_by_row)
                          "'gpus': %s, 'n_shards': %s",
                          json_in(vector.input, "total_gpus"), json_in(vector.input, "n_shards")));
         const cJSON *rank = rank_json(plan, int_in(vector.input, "my_rank"));
-        CHECK_EQUAL(plan->layout.replicas, int_in(vector.expected, "n_replicas"));
+        CHECK_EQUAL(ss_axis_named(&plan->mesh, "replica").count,
+                    int_in(vector.expected, "n_replicas"));
         for (int i = 0; i < SS_COUNT(fields); i++)
             CHECK_TEXT(json_in(rank, fields[i]), json_in(vector.expected, fields[i]));
     }

@@ -1,9 +1,11 @@
 /* Distributed Shampoo's blocks, their owners and their cost. */
 #include "vectors.h"
 
-#include "base/text.h"
-#include "shard/blocks.h"
-#include "shard/buffers.h"
+#include "io/text.h"
+#include "train/optimizer/block_cost.h"
+#include "train/optimizer/blocks.h"
+#include "train/optimizer/buffers.h"
+#include "train/optimizer/settings.h"
 
 static int64_t limit_in(const cJSON *input, const char *name)
 {
@@ -77,17 +79,16 @@ static double flops_of(const ss_product *products, int count)
 
 static bool work_of(ss_block_work *out, const cJSON *input)
 {
-    static const char *const methods[] = {"shampoo", "soap", "muon", "adam", NULL};
-    ss_preconditioner preconditioner = {
-        .method = (ss_method)ss_find_word(methods, text_in(input, "method")),
-        .is_packed = ss_json_flag(input, "packed", true),
-        .extra_buffers = ss_json_flag(input, "first_moment", true) +
-                         ss_json_flag(input, "momentum", false) +
-                         ss_equal(text_in(input, "grafting"), "adam"),
-        .param_bytes = ss_json_int(input, "param_bytes", 4),
-        .factor_bytes = ss_json_int(input, "factor_bytes", 4)};
+    const char *name = text_in(input, "method");
+    const ss_optimizer_kind *kind = ss_optimizer_named(ss_equal(name, "adam") ? "adamw" : name);
+    ss_block_storage storage = {.is_packed = ss_json_flag(input, "packed", true),
+                                .extra_buffers = ss_json_flag(input, "first_moment", true) +
+                                                 ss_json_flag(input, "momentum", false) +
+                                                 ss_equal(text_in(input, "grafting"), "adam"),
+                                .param_bytes = ss_json_int(input, "param_bytes", 4),
+                                .factor_bytes = ss_json_int(input, "factor_bytes", 4)};
     ss_shape block = shape_in(input, "block");
-    return ss_block_work_of(out, &preconditioner, &block);
+    return ss_block_work_of(out, kind->method, &storage, &block) || kind->method == NULL;
 }
 
 TEST(a_block_has_the_state_and_work_that_were_counted)

@@ -1,7 +1,8 @@
 /* What must hold in any scenario. */
 #include "random.h"
 
-#include "sweep/bounds.h"
+#include "program/least_time.h"
+#include "workload/table.h"
 
 #include <math.h>
 
@@ -131,7 +132,7 @@ TEST(closed_form_equals_the_simulated_lone_collective)
     FOR_EACH_SEED (150) {
         random_scenario scenario = random_scenario_of(SS_COLLECTIVE);
         const ss_plan *plan = plan_of(members_of(&scenario));
-        if (plan->messages.count == 0 || plan->channels.items[0].count < scenario.gpus)
+        if (plan->messages.count == 0 || plan->channels.items[0].axis.count < scenario.gpus)
             continue;
         results run = simulate_plan(plan);
         if (!has_result(&run))
@@ -166,12 +167,11 @@ TEST(the_bounds_of_a_search_are_never_above_the_result)
         REQUIRE_OK(ss_streams_bound(&streams_s, plan_of(members_of(&scenario)), &error));
         REQUIRE_OK(
             ss_point_prepare(&plan, scenario_of(members_of(&scenario)), SS_NO_BOOST, &error));
-        REQUIRE_OK(ss_bounds_of(&bounds, &plan, &error));
+        REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, &error));
         CHECK_AT_MOST(streams_s, VALUE(run, TIME));
         CHECK_AT_MOST(bounds.time_s, VALUE(run, TIME));
-        plan.cluster->machine.gpu.memory_bytes =
-            VALUE(run, PEAK_HBM) + plan.device.k->overhead_bytes;
-        CHECK(ss_bounds_allow(&bounds, &plan, plan.layout.shards));
+        plan.cluster->machine.gpu.memory_bytes = VALUE(run, PEAK_HBM) + plan.k->overhead_bytes;
+        CHECK(ss_bounds_allow(&bounds, &plan, ss_axis_named(&plan.mesh, "shard").count));
     }
 }
 
@@ -187,7 +187,7 @@ static void add_traffic(double *balance, const ss_plan *plan, const ss_program *
         double times = (double)ss_times_run(program, i), bytes = (double)op->bytes;
         if (channel->is_pair)
             balance[op->message] += times * (op->kind == SS_RECEIVE ? -bytes : bytes);
-        else if (channel->tag > 0)
+        else if (plan->messages.items[op->message].is_uneven)
             balance[op->message] += times * (bytes - (double)op->received_bytes);
     }
 }
@@ -200,7 +200,7 @@ TEST(bytes_sent_equal_bytes_received)
             continue;
         for (int part = 0; part < plan.part_count; part++) {
             double *balance = SS_NEW(pool, double, plan.messages.count);
-            for (int64_t rank = 0; rank < plan.layout.ranks; rank++)
+            for (int64_t rank = 0; rank < plan.mesh.ranks; rank++)
                 add_traffic(balance, &plan, ss_program_of(&plan, part, rank));
             for (int64_t message = 0; message < plan.messages.count; message++)
                 CHECK_EQUAL(balance[message], 0);
@@ -225,8 +225,8 @@ TEST(shards_add_up_to_the_tensors)
         if (!try_to_plan(&plan, SS_TENSORS))
             continue;
         int64_t elements = 0;
-        for (int64_t rank = 0; rank < plan.layout.ranks; rank++)
+        for (int64_t rank = 0; rank < plan.mesh.ranks; rank++)
             elements += elements_held(&plan, rank);
-        CHECK_EQUAL(elements, plan.parameters * plan.layout.replicas);
+        CHECK_EQUAL(elements, plan.parameters * ss_axis_named(&plan.mesh, "replica").count);
     }
 }

@@ -2,8 +2,8 @@
 #include "random.h"
 #include "vectors.h"
 
-#include "base/text.h"
-#include "shard/reshard.h"
+#include "io/text.h"
+#include "workload/reshard/paths.h"
 
 #include <math.h>
 

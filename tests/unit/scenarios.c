@@ -1,8 +1,8 @@
 #include "scenarios.h"
 
 #include "base/child.h"
-#include "base/text.h"
-#include "platform/xml.h"
+#include "io/text.h"
+#include "platform/xml/export.h"
 #include "report/plan_view.h"
 
 #include <math.h>
@@ -76,7 +76,7 @@ static int answer_request(ss_buffer *answer, const void *context, int64_t index,
     } else {
         SS_TRY(ss_point_run(&outcome, asked->scenario, asked->options, err));
     }
-    size_t rank_bytes = (size_t)outcome.plan->layout.ranks * sizeof(double);
+    size_t rank_bytes = (size_t)outcome.plan->mesh.ranks * sizeof(double);
     double busiest_link_s = 0;
     for (int64_t link = 0; link < outcome.sim.link_busy_s.count; link++)
         busiest_link_s = fmax(busiest_link_s, outcome.sim.link_busy_s.items[link]);

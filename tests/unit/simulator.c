@@ -1,7 +1,7 @@
 /* Rank programs written by hand, whose timelines can be worked out on paper. */
 #include "scenarios.h"
 
-#include "plan/builder.h"
+#include "program/builder.h"
 
 enum { RANKS = 4 };
 
@@ -18,7 +18,7 @@ static results run_programs(program_writer *write)
                                                    "'1GBps'}, 'gpus': %d, 'collective.bytes': 1",
                                              RANKS));
     REQUIRE_OK(ss_point_prepare(plan, scenario, SS_NO_BOOST, &error));
-    REQUIRE_OK(ss_plan_read_layout(plan, &error));
+    REQUIRE_OK(ss_plan_set_plain_mesh(plan, &error));
     ss_part *part = ss_plan_add_part(plan, SS_FORWARD, 1);
     for (int rank = 0; rank < RANKS; rank++) {
         ss_builder builder = ss_builder_new(plan, SS_FORWARD);
@@ -30,14 +30,13 @@ static results run_programs(program_writer *write)
 
 static ss_mark compute(ss_builder *builder, double time_s)
 {
-    return ss_emit(builder, ss_kernel_op("work", SS_FORWARD_WORK, time_s), NULL);
+    return ss_emit(builder, ss_kernel_op(SS_FORWARD_WORK, (ss_work){{time_s}}), "work");
 }
 
 static ss_mark issue(ss_builder *builder, ss_stream stream, ss_collective op, ss_mark after)
 {
     return ss_emit_after(
-        builder,
-        ss_collective_op(builder->plan, ss_group_channel(stream, 1, RANKS), op, ALL_REDUCE_BYTES),
+        builder, ss_collective_op(builder->plan, stream, (ss_axis){1, RANKS}, op, ALL_REDUCE_BYTES),
         "weights", after);
 }
 

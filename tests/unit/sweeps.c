@@ -2,7 +2,7 @@
 #include "random.h"
 
 #include "base/heap.h"
-#include "base/text.h"
+#include "io/text.h"
 #include "sweep/search.h"
 
 typedef SS_VECTOR(ss_row) rows;

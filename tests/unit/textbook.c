@@ -1,7 +1,7 @@
 #include "textbook.h"
 
-#include "base/text.h"
-#include "model/constants.h"
+#include "cost/constants.h"
+#include "io/text.h"
 
 #include <stdlib.h>
 

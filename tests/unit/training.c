@@ -1,7 +1,7 @@
 /* Data and pipeline parallelism: what is sent, what is held, and how long stages wait. */
 #include "vectors.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <math.h>
 

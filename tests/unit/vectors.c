@@ -1,7 +1,7 @@
 #include "vectors.h"
 
-#include "base/file.h"
-#include "base/text.h"
+#include "io/file.h"
+#include "io/text.h"
 
 #include <math.h>
 

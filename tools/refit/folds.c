@@ -2,7 +2,7 @@
 #include "refit.h"
 
 #include "base/map.h"
-#include "base/text.h"
+#include "io/text.h"
 
 #include <math.h>
 

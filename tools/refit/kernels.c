@@ -2,8 +2,8 @@
  * head_dim. */
 #include "refit.h"
 
-#include "base/text.h"
-#include "fit/device_name.h"
+#include "fit/logs/device_name.h"
+#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -48,7 +48,7 @@ static int device_for(const ss_plan **out, kernel_fit *f, const char *device_nam
     if (gpu == NULL)
         return ss_invalid(err, "the gpu \"%.40s\" is not known", device_name);
     for (int64_t i = 0; i < f->devices.count; i++)
-        if (ss_equal((*out = f->devices.items[i])->device.gpu->name, gpu))
+        if (ss_equal((*out = f->devices.items[i])->devices.of[0].gpu->name, gpu))
             return SS_OK;
     ss_pool *pool = f->r->pool;
     ss_scenario *scenario = SS_NEW(pool, ss_scenario, 1);
@@ -96,11 +96,11 @@ static int residuals(double *out, bool is_trial, void *context, ss_error *err)
     const kernel_fit *f = context;
     for (int64_t i = 0; i < f->devices.count; i++) {
         const ss_plan *plan = f->devices.items[i];
-        ss_constants_for((ss_constants *)plan->device.k, plan->scenario, &plan->cluster->machine);
+        ss_constants_for((ss_constants *)plan->k, plan->scenario, &plan->cluster->machine);
     }
     for (int64_t i = 0; i < f->kernels.count; i++) {
         const kernel *k = &f->kernels.items[i];
-        const ss_device *device = &k->plan->device;
+        const ss_device *device = &k->plan->devices.of[0];
         out[i] = log((k->is_attention ? ss_attention_alone_s(device, &k->attention, k->dtype)
                                       : ss_gemm_alone_s(device, k->m, k->n, k->k, k->dtype)) /
                      k->time_s);

@@ -1,7 +1,7 @@
 #include "refit.h"
 
-#include "base/file.h"
-#include "base/text.h"
+#include "io/file.h"
+#include "io/text.h"
 #include "sweep/workers.h"
 
 #include <errno.h>

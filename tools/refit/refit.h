@@ -2,9 +2,9 @@
 #ifndef SS_TOOLS_REFIT_H
 #define SS_TOOLS_REFIT_H
 
-#include "base/sheet.h"
 #include "fit/observations.h"
 #include "fit/solver.h"
+#include "io/sheet.h"
 
 typedef struct {
     ss_pool *pool;

@@ -1,8 +1,8 @@
 /* Tables of errors, and plots of predicted against measured. */
 #include "refit.h"
 
-#include "base/text.h"
 #include "fit/errors.h"
+#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>

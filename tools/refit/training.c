@@ -2,7 +2,7 @@
 #include "refit.h"
 
 #include "base/checked.h"
-#include "base/text.h"
+#include "io/text.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* What Transformers makes of a config.json. src/data/hugging_face.json describes each family. */
 #include "scenario/import/formats.h"
 
-#include "base/shipped.h"
-#include "base/text.h"
+#include "io/shipped.h"
+#include "io/text.h"
 #include "scenario/keys.h"
 
 #include <inttypes.h>

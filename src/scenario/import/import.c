@@ -1,6 +1,6 @@
 #include "scenario/import/import.h"
 
-#include "base/text.h"
+#include "io/text.h"
 #include "scenario/import/formats.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "scenario/import/formats.h"
 
-#include "base/text.h"
+#include "io/text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SS_SCENARIO_IMPORT_SOURCE_H
 #define SS_SCENARIO_IMPORT_SOURCE_H
 
-#include "base/json.h"
+#include "io/json.h"
 
 typedef enum { SS_SCENARIO_FILE, SS_PLATFORM_FILE, SS_MODEL_FILE, SS_TABLES_FILE } ss_file_kind;
 

@@ -1,7 +1,7 @@
 #include "scenario/import/formats.h"
 
-#include "base/sheet.h"
-#include "base/text.h"
+#include "io/sheet.h"
+#include "io/text.h"
 #include "scenario/keys.h"
 
 #include <inttypes.h>

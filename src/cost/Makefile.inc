@@ -1,0 +1,8 @@
+libsimshard_a_SOURCES += \
+	src/cost/constants.c \
+	src/cost/constants.def \
+	src/cost/constants.h \
+	src/cost/kernels.c \
+	src/cost/kernels.h \
+	src/cost/work.c \
+	src/cost/work.h

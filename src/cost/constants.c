@@ -1,0 +1,66 @@
+#include "cost/constants.h"
+
+#include "io/shipped.h"
+#include "io/text.h"
+
+#include <string.h>
+
+static const char *const names[] = {
+#define CONSTANT(name) #name,
+#include "cost/constants.def"
+#undef CONSTANT
+};
+
+enum { CONSTANT_COUNT = SS_COUNT(names) };
+
+ss_constant_table *ss_constants_table(void)
+{
+    static ss_constant_table table;
+    static ss_pool *pool;
+    if (pool != NULL)
+        return &table;
+    pool = ss_pool_new();
+    const cJSON *all = ss_json_get(ss_shipped_json("src/data/constants.json"), "constants");
+    for (int index = 0; index < CONSTANT_COUNT; index++) {
+        const cJSON *entry = ss_json_get(all, names[index]);
+        const cJSON *fitted = ss_json_get(ss_shipped_json("src/data/fitted.json"), names[index]);
+        bool keeps_default = ss_json_flag(entry, "keeps_default", false);
+        SS_JSON_EACH (prior, ss_json_get(entry, "prior"))
+            SS_PUSH(pool, table,
+                    (ss_constant_value){names[index], prior->string,
+                                        keeps_default && ss_equal(prior->string, "default")
+                                            ? ""
+                                            : ss_json_text(entry, "fit", ""),
+                                        ss_json_text(entry, "knob", ""), prior->valuedouble,
+                                        ss_json_real(entry, "sigma", 0),
+                                        ss_json_real(fitted, prior->string, prior->valuedouble),
+                                        index});
+    }
+    return &table;
+}
+
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
+                          const cJSON *calibration)
+{
+    /* Later scopes are more specific, and win. */
+    const char *scopes[] = {"default", machine->fabric, machine->gpu.generation, machine->gpu.name,
+                            framework};
+    double values[CONSTANT_COUNT] = {0};
+    int best_scope[CONSTANT_COUNT] = {0};
+    const ss_constant_table *table = ss_constants_table();
+    for (const ss_constant_value *item = table->items; item < table->items + table->count; item++)
+        for (int scope = best_scope[item->index]; scope < SS_COUNT(scopes); scope++)
+            if (item->scope[0] == scopes[scope][0] && ss_equal(item->scope, scopes[scope])) {
+                best_scope[item->index] = scope;
+                values[item->index] = item->value * ss_json_real(calibration, item->knob, 1);
+            }
+    _Static_assert(sizeof values == sizeof *out, "the struct is nothing but its doubles");
+    memcpy(out, values, sizeof values);
+}
+
+void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine)
+{
+    const char *framework = ss_text(scenario, SS_KEY_FRAMEWORK);
+    ss_constants_resolve(out, machine, framework != NULL ? framework : "",
+                         ss_value(scenario, SS_KEY_CALIBRATION));
+}

@@ -1,0 +1,32 @@
+/* The models' constants, resolved for one GPU, fabric, framework and calibration. */
+#ifndef SS_COST_CONSTANTS_H
+#define SS_COST_CONSTANTS_H
+
+#include "platform/machine.h"
+
+typedef struct {
+#define CONSTANT(name) double name;
+#include "cost/constants.def"
+#undef CONSTANT
+} ss_constants;
+
+/* One value of one constant: its default, or that for a framework, GPU, generation or fabric. */
+typedef struct {
+    const char *name, *scope;
+    const char *fit;  /* the kind of measurement that it is fitted to, or "" */
+    const char *knob; /* the calibration multiplier that acts on it, or "" */
+    double prior, sigma, value;
+    int index; /* in ss_constants */
+} ss_constant_value;
+
+typedef SS_VECTOR(ss_constant_value) ss_constant_table;
+
+/* Read once per process. Only a refit changes the values. */
+ss_constant_table *ss_constants_table(void);
+
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
+                          const cJSON *calibration);
+
+void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine);
+
+#endif

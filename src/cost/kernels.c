@@ -1,0 +1,80 @@
+#include "cost/kernels.h"
+
+#include <math.h>
+
+#define TILE 128.0
+
+/* How sharply a kernel turns from compute-bound to memory-bound. */
+#define ROOFLINE_POWER 3.8
+
+double ss_peak_flops_per_s(const ss_device *device, ss_dtype dtype)
+{
+    const ss_gpu *gpu = device->gpu;
+    if (dtype == SS_BF16 && gpu->lacks_bf16)
+        dtype = SS_FP32;
+    return gpu->flops_per_s * (dtype == SS_FP64   ? gpu->fp64_ratio
+                               : dtype == SS_FP32 ? gpu->fp32_ratio
+                               : dtype == SS_FP8  ? gpu->fp8_ratio * device->k->fp8_efficiency
+                                                  : 1);
+}
+
+double ss_roofline_s(double compute_s, double memory_s)
+{
+    double longer = fmax(compute_s, memory_s);
+    if (longer == 0)
+        return 0;
+    return longer *
+           pow(1 + pow(fmin(compute_s, memory_s) / longer, ROOFLINE_POWER), 1 / ROOFLINE_POWER);
+}
+
+double ss_gemm_alone_s(const ss_device *device, double m, double n, double k, ss_dtype dtype)
+{
+    const ss_constants *c = device->k;
+    double tiles = ceil(m / TILE) * ceil(n / TILE) + c->gemm_tail_waves * device->gpu->sms;
+    double compute_s = 2 * TILE * TILE * tiles * (k + c->gemm_prologue) /
+                       (c->gemm_efficiency * ss_peak_flops_per_s(device, dtype));
+    double element_bytes = (double)ss_dtype_bytes(dtype), rate = device->gpu->memory_bytes_per_s;
+    double bytes = (m + n) * k * element_bytes + m * n * fmax(element_bytes, 2);
+    double quantize_s =
+        dtype == SS_FP8 ? c->quantize_launch_s + c->quantize_bytes * m * k / rate : 0;
+    return c->gemm_launch_s + quantize_s +
+           ss_roofline_s(compute_s, bytes / (c->gemm_memory_efficiency * rate));
+}
+
+static double training_factor(const ss_device *device, ss_dtype dtype)
+{
+    const ss_constants *c = device->k;
+    return c->sustained_time * c->power_cap_time * c->framework_matmul_time *
+           (dtype == SS_FP8 ? c->fp8_training_time : 1);
+}
+
+double ss_gemm_s(const ss_device *device, double m, double n, double k, ss_dtype dtype)
+{
+    return m * n * k == 0
+               ? 0
+               : training_factor(device, dtype) * ss_gemm_alone_s(device, m, n, k, dtype);
+}
+
+double ss_flops_s(const ss_device *device, double flops, ss_dtype dtype)
+{
+    return training_factor(device, dtype) * flops /
+           (device->k->gemm_efficiency * ss_peak_flops_per_s(device, dtype));
+}
+
+double ss_attention_alone_s(const ss_device *device, const ss_attention *attention, ss_dtype dtype)
+{
+    const ss_constants *c = device->k;
+    double tiles = attention->batch * attention->heads * ceil(attention->queries / TILE) +
+                   c->attention_tail_waves * device->gpu->sms;
+    return c->attention_launch_s +
+           2 * TILE * attention->head_dim * tiles * (attention->keys + c->attention_prologue) /
+               (c->attention_efficiency * ss_peak_flops_per_s(device, dtype));
+}
+
+double ss_copy_s(const ss_device *device, double bytes)
+{
+    const ss_constants *c = device->k;
+    return bytes == 0
+               ? 0
+               : c->gemm_launch_s + bytes / (c->copy_efficiency * device->gpu->memory_bytes_per_s);
+}

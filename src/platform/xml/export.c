@@ -1,0 +1,200 @@
+/*
+ * A zone per node, joined by explicit routes, so that SimGrid finds exactly the wiring's links.
+ * Routes between zones grow with the square of their number, so nodes are put in groups.
+ */
+#include "platform/xml/export.h"
+
+#include "base/checked.h"
+#include "io/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NODES_PER_GROUP = 32, MOST_ROUTE_LINKS = 4000000 };
+
+typedef struct {
+    ss_buffer *out;
+    const ss_wiring *wiring;
+    ss_network *network;
+    int64_t gpus, nodes_per_group;
+    double flops_per_s;
+    ss_integers route;
+} writer;
+
+/* The shortest text that reads back as the same number. */
+static ss_short_text number(double value)
+{
+    ss_short_text text = ss_exact(value);
+    if (strtod(text.text, NULL) != value)
+        snprintf(text.text, sizeof text.text, "%.17g", value);
+    return text;
+}
+
+static void write_link(const writer *w, int64_t link)
+{
+    ss_wire wire = w->network->wire(w->network, link);
+    if (wire.bytes_per_s > 0)
+        ss_appendf(w->out, "    <link id=\"%s\" bandwidth=\"%sBps\" latency=\"%ss\"/>\n",
+                   w->network->name(w->network, link), number(wire.bytes_per_s).text,
+                   number(wire.latency_s).text);
+}
+
+/* Writes the links of w->route, which it empties, and closes the element. */
+static void end_route(writer *w, const char *element)
+{
+    ss_append(w->out, " symmetrical=\"NO\">");
+    for (int64_t i = 0; i < w->route.count; i++)
+        ss_appendf(w->out, "<link_ctn id=\"%s\"/>",
+                   w->network->name(w->network, w->route.items[i]));
+    ss_appendf(w->out, "%s</%s>\n", w->route.count == 0 ? "<link_ctn id=\"switch\"/>" : "",
+               element);
+    w->route.count = 0;
+}
+
+static void write_routes_from(writer *w, int64_t gpu, int64_t node, int64_t first, int64_t end)
+{
+    ss_error unused;
+    for (int64_t peer = first; peer < end; peer++) {
+        if (peer == gpu || w->wiring->machine->intra_bytes_per_s == 0)
+            continue;
+        ss_appendf(w->out, "    <route src=\"gpu%" PRId64 "\" dst=\"gpu%" PRId64 "\"", gpu, peer);
+        w->network->route(w->network, &w->route, gpu, peer, &unused);
+        end_route(w, "route");
+    }
+    for (ss_direction way = SS_OUT; w->wiring->nodes > 1 && way <= SS_IN; way++) {
+        ss_appendf(w->out, "    <route %s=\"gpu%" PRId64 "\" %s=\"node%" PRId64 "-gate\"",
+                   way == SS_OUT ? "src" : "dst", gpu, way == SS_OUT ? "dst" : "src", node);
+        SS_PUSH(w->network->pool, w->route, ss_wiring_nic(w->wiring, gpu, way));
+        end_route(w, "route");
+    }
+}
+
+static void write_node(writer *w, int64_t node)
+{
+    const ss_wiring *wiring = w->wiring;
+    int64_t size = wiring->machine->gpus_per_node;
+    int64_t first = node * size, end = ss_min(first + size, w->gpus);
+    ss_appendf(w->out, "  <zone id=\"node%" PRId64 "\" routing=\"Full\">\n", node);
+    for (int64_t gpu = first; gpu < end; gpu++)
+        ss_appendf(w->out, "    <host id=\"gpu%" PRId64 "\" speed=\"%sf\"/>\n", gpu,
+                   number(w->flops_per_s).text);
+    ss_appendf(w->out, "    <router id=\"node%" PRId64 "-gate\"/>\n", node);
+    for (int64_t i = 0; i < wiring->links_per_node; i++) {
+        int64_t pair = i - wiring->ports;
+        if (pair >= wiring->pairs ? wiring->nodes > 1 : pair < 0 || pair / size != pair % size)
+            write_link(w, node * wiring->links_per_node + i);
+    }
+    for (int64_t gpu = first; gpu < end; gpu++)
+        write_routes_from(w, gpu, node, first, end);
+    ss_append(w->out, "  </zone>\n");
+}
+
+static void write_zone_route(writer *w, const char *from_kind, int64_t from, const char *to_kind,
+                             int64_t to)
+{
+    /* A group is entered through its hub. */
+    const char *from_gate = ss_equal(from_kind, "node") ? "node" : "hub";
+    const char *to_gate = ss_equal(to_kind, "node") ? "node" : "hub";
+    ss_appendf(w->out,
+               "  <zoneRoute src=\"%s%" PRId64 "\" dst=\"%s%" PRId64 "\" gw_src=\"%s%" PRId64
+               "-gate\" gw_dst=\"%s%" PRId64 "-gate\"",
+               from_kind, from, to_kind, to, from_gate, from, to_gate, to);
+    end_route(w, "zoneRoute");
+}
+
+/* Joins zones `first` to `end`, each of which stands for `step` nodes. */
+static void join_zones(writer *w, const char *kind, int64_t first, int64_t end, int64_t step)
+{
+    for (int64_t from = first; from < end; from++)
+        for (int64_t to = first; to < end; to++)
+            if (from != to) {
+                ss_wiring_trunks(w->wiring, &w->route, from * step, to * step);
+                write_zone_route(w, kind, from, kind, to);
+            }
+}
+
+static void write_nodes(writer *w, int64_t first, int64_t end)
+{
+    for (int64_t node = first; node < end; node++)
+        write_node(w, node);
+    join_zones(w, "node", first, end, 1);
+}
+
+static void write_group(writer *w, int64_t group)
+{
+    int64_t first = group * w->nodes_per_group;
+    int64_t end = ss_min(first + w->nodes_per_group, w->wiring->nodes);
+    ss_appendf(w->out,
+               " <zone id=\"group%" PRId64 "\" routing=\"Full\">\n  <zone id=\"hub%" PRId64
+               "\" routing=\"Full\"><router id=\"hub%" PRId64 "-gate\"/></zone>\n",
+               group, group, group);
+    write_nodes(w, first, end);
+    for (int64_t node = first; node < end; node++) {
+        write_zone_route(w, "node", node, "hub", group);
+        write_zone_route(w, "hub", group, "node", node);
+    }
+    ss_append(w->out, " </zone>\n");
+}
+
+static void write_trunks(const writer *w)
+{
+    ss_append(w->out, "  <zone id=\"network\" routing=\"Full\">\n"
+                      "    <!-- Stands for a non-blocking switch: a route cannot be empty. -->\n"
+                      "    <link id=\"switch\" bandwidth=\"1e30Bps\" latency=\"0s\" "
+                      "sharing_policy=\"FATPIPE\"/>\n");
+    for (int64_t i = 0; i < 2 * ss_wiring_trunk_count(w->wiring); i++)
+        write_link(w, ss_wiring_trunk(w->wiring, 0, SS_OUT) + i);
+    ss_append(w->out, "  </zone>\n");
+}
+
+static void write_props(ss_buffer *out, const ss_scenario *scenario)
+{
+    static const char *const in_elements[] = {
+        "version", "gpu_flops",   "intra_bandwidth", "intra_latency",    "nic_bandwidth",
+        "network", "nic_latency", "nodes_per_leaf",  "oversubscription", NULL};
+    SS_JSON_EACH (key, ss_scenario_to_json(scenario, "platform")) {
+        /* Choosing rings on a matrix weighs NVLink against PCIe before any route is known. */
+        bool is_needed =
+            ss_equal(key->string, "intra_bandwidth") && ss_given(scenario, SS_KEY_INTRA_BANDWIDTH);
+        if (ss_find_word(in_elements, key->string) >= 0 && !is_needed)
+            continue;
+        ss_appendf(out, "  <prop id=\"" SS_XML_PROP_PREFIX "%s\" value=\"", key->string);
+        ss_append_markup(out, cJSON_IsString(key) ? key->valuestring
+                                                  : ss_json_print(scenario->pool, key));
+        ss_append(out, "\"/>\n");
+    }
+}
+
+int ss_platform_xml(ss_buffer *out, const ss_cluster *cluster, const ss_scenario *scenario,
+                    ss_error *err)
+{
+    const ss_machine *machine = &cluster->machine;
+    SS_TRY_IN(ss_require(scenario, SS_KEY_GPU_FLOPS, err), err, "without platform.gpu");
+    int64_t nodes = cluster->nodes;
+    bool is_ring = machine->network == SS_NODE_RING;
+    writer w = {out, cluster->wiring, cluster->network, cluster->ranks,
+                .flops_per_s = machine->gpu.flops_per_s};
+    w.nodes_per_group = is_ring || nodes <= NODES_PER_GROUP ? nodes
+                        : machine->network == SS_FAT_TREE   ? machine->nodes_per_leaf
+                                                            : NODES_PER_GROUP;
+    int64_t groups = ss_ceil_div(nodes, w.nodes_per_group);
+    if (ss_mul(nodes * w.nodes_per_group, is_ring ? nodes / 4 : 1) + groups * groups +
+            w.gpus * machine->gpus_per_node >
+        MOST_ROUTE_LINKS)
+        return ss_invalid(err,
+                          "the XML for %" PRId64 " GPUs would be above the limit of %d links in "
+                          "routes; simulate from the description, which needs none",
+                          w.gpus, MOST_ROUTE_LINKS);
+    ss_append(out, SS_XML_HEADER "<zone id=\"cluster\" routing=\"Full\">\n");
+    write_props(out, scenario);
+    if (nodes > 1)
+        write_trunks(&w);
+    if (groups == 1)
+        write_nodes(&w, 0, nodes);
+    for (int64_t group = 0; groups > 1 && group < groups; group++)
+        write_group(&w, group);
+    join_zones(&w, "group", 0, groups, w.nodes_per_group);
+    ss_append(out, "</zone>\n</platform>\n");
+    return SS_OK;
+}

@@ -1,0 +1,21 @@
+/* The size of an XML platform, counted before SimGrid spends minutes and gigabytes on it. */
+#ifndef SS_PLATFORM_XML_SIZE_H
+#define SS_PLATFORM_XML_SIZE_H
+
+#include "platform/xml/walk.h"
+
+/*
+ * A link that goes both ways counts once. SimGrid has a table entry for each pair of members of a
+ * Full or Floyd zone, and tries each pair of nodes on neighbouring levels of a fat tree.
+ */
+typedef struct {
+    int64_t hosts, links, pairs;
+} ss_xml_size;
+
+/* Adds what the element makes, and refuses a total above a limit. */
+int ss_xml_size_add(ss_xml_size *total, ss_xml_element *element, ss_error *err);
+
+/* How many names of a cluster's radical its topology has no place for. */
+int64_t ss_xml_spare_hosts(const ss_xml_element *cluster);
+
+#endif

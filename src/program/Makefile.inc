@@ -1,0 +1,13 @@
+libsimshard_a_SOURCES += \
+	src/program/builder.c \
+	src/program/builder.h \
+	src/program/least_time.c \
+	src/program/least_time.h \
+	src/program/mesh.c \
+	src/program/mesh.h \
+	src/program/plan.c \
+	src/program/plan.h \
+	src/program/program.c \
+	src/program/program.h \
+	src/program/shape.c \
+	src/program/shape.h

@@ -1,0 +1,240 @@
+#include "program/builder.h"
+
+#include "base/checked.h"
+
+/* 256 PiB: sums of sizes up to this cannot overflow. */
+#define MOST_BYTES (SS_TOO_LARGE / 2)
+
+ss_builder ss_builder_new(ss_plan *plan, ss_phase phase)
+{
+    return (ss_builder){.plan = plan, .program = SS_NEW(plan->pool, ss_program, 1), .phase = phase};
+}
+
+ss_op ss_kernel_op(ss_activity activity, ss_work work)
+{
+    return (ss_op){.kind = SS_KERNEL, .activity = (uint8_t)activity, .work = work};
+}
+
+/* Messages of one channel are the same if their `identity` is. */
+static ss_op message_op(ss_plan *plan, ss_channel channel, ss_message message, uint64_t identity)
+{
+    if (channel.axis.count == 1)
+        return (ss_op){.kind = SS_KERNEL};
+    uint64_t key =
+        SS_HASH_OF(channel.axis.stride, channel.axis.count, channel.stream, channel.is_pair);
+    message.channel =
+        (int32_t)ss_map_intern(plan->pool, &plan->channel_index, key, plan->channels.count);
+    if (message.channel == plan->channels.count)
+        SS_PUSH(plan->pool, plan->channels, channel);
+    int64_t index = ss_map_intern(plan->pool, &plan->message_index, ss_hash(identity, key),
+                                  plan->messages.count);
+    if (index == plan->messages.count)
+        SS_PUSH(plan->pool, plan->messages, message);
+    return (ss_op){.kind = SS_TRANSFER,
+                   .stream = (uint8_t)channel.stream,
+                   .activity = (uint8_t)message.op,
+                   .message = (int32_t)index,
+                   .bytes = message.bytes};
+}
+
+ss_op ss_transfer_op(ss_plan *plan, ss_channel channel, ss_collective op, int64_t bytes)
+{
+    return message_op(plan, channel, (ss_message){.op = op, .bytes = bytes}, SS_HASH_OF(op, bytes));
+}
+
+ss_op ss_collective_op(ss_plan *plan, ss_stream stream, ss_axis axis, ss_collective op,
+                       int64_t bytes)
+{
+    return bytes == 0 ? (ss_op){.kind = SS_KERNEL}
+                      : ss_transfer_op(plan, (ss_channel){axis, stream, false}, op, bytes);
+}
+
+ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identity,
+                   int64_t sent_bytes, int64_t received_bytes)
+{
+    ss_op op = message_op(plan, (ss_channel){axis, stream, false},
+                          (ss_message){.op = SS_ALL_TO_ALL, .is_uneven = true}, identity);
+    op.bytes = sent_bytes;
+    op.received_bytes = received_bytes;
+    return op;
+}
+
+ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes)
+{
+    return bytes == 0 ? (ss_op){.kind = SS_KERNEL}
+                      : ss_transfer_op(plan, (ss_channel){{offset, 2}, send_stream, true},
+                                       SS_SENDRECV, bytes);
+}
+
+ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes)
+{
+    ss_op op = ss_send_op(plan, send_stream, offset, bytes);
+    if (!ss_does_nothing(&op)) {
+        op.kind = SS_RECEIVE;
+        op.stream =
+            send_stream == SS_SEND_UP_STREAM ? SS_RECEIVE_UP_STREAM : SS_RECEIVE_DOWN_STREAM;
+    }
+    return op;
+}
+
+bool ss_does_nothing(const ss_op *op)
+{
+    return op->kind == SS_KERNEL && ss_is_no_work(op->work) && op->host_s == 0;
+}
+
+static void append(ss_builder *builder, ss_op op)
+{
+    op.phase = (uint8_t)builder->phase;
+    builder->is_too_large |= op.bytes > MOST_BYTES;
+    if (++builder->plan->op_count <= SS_MAX_OPS)
+        SS_PUSH(builder->plan->pool, builder->program->ops, op);
+}
+
+ss_mark ss_latest(const ss_builder *builder, ss_stream stream)
+{
+    return (ss_mark){stream, builder->issued[stream]};
+}
+
+ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name)
+{
+    if (!ss_does_nothing(&op)) {
+        op.name = op.name != NULL ? op.name : name;
+        if (op.stream == SS_COMPUTE_STREAM) {
+            op.live_bytes = builder->recent_peak_bytes;
+            builder->recent_peak_bytes = builder->total_bytes;
+        }
+        append(builder, op);
+        builder->issued[op.stream]++;
+    }
+    return ss_latest(builder, op.stream);
+}
+
+ss_mark ss_emit_after(ss_builder *builder, ss_op op, const char *name, ss_mark after)
+{
+    if (ss_does_nothing(&op))
+        return after;
+    ss_await(builder, op.stream, after);
+    return ss_emit(builder, op, name);
+}
+
+void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name)
+{
+    ss_await(builder, SS_COMPUTE_STREAM,
+             ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM)));
+}
+
+ss_mark ss_emit_copy(ss_builder *builder, const char *name, double bytes)
+{
+    return ss_emit(builder, ss_kernel_op(SS_COPY_WORK, ss_copy(&builder->plan->devices, bytes)),
+                   name);
+}
+
+void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
+{
+    if (mark.stream == stream || mark.count <= builder->awaited[stream][mark.stream])
+        return;
+    builder->awaited[stream][mark.stream] = mark.count;
+    append(builder,
+           (ss_op){.kind = SS_WAIT,
+                   .stream = (uint8_t)stream,
+                   .awaited = mark.stream & 0xf,
+                   .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0xfffffff});
+}
+
+void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
+{
+    builder->is_too_large |= builder->total_bytes + bytes > MOST_BYTES;
+    if (builder->is_too_large)
+        return;
+    builder->live_bytes[kind] += bytes;
+    builder->total_bytes += bytes;
+    builder->recent_peak_bytes = ss_max(builder->recent_peak_bytes, builder->total_bytes);
+    if (builder->total_bytes > builder->peak_bytes) {
+        builder->peak_bytes = builder->total_bytes;
+        memcpy(builder->program->peak_bytes, builder->live_bytes, sizeof builder->live_bytes);
+    }
+}
+
+void ss_release(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
+{
+    if (builder->is_too_large)
+        return;
+    builder->live_bytes[kind] -= bytes;
+    builder->total_bytes -= bytes;
+}
+
+void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), void *context)
+{
+    ss_program *program = builder->program;
+    int64_t previous = program->ops.count;
+    for (int64_t done = 0; done < count && builder->plan->op_count <= SS_MAX_OPS; done++) {
+        int64_t start = program->ops.count;
+        body(context);
+        int64_t length = program->ops.count - start;
+        if (done > 0 && length == start - previous &&
+            (length == 0 || memcmp(program->ops.items + previous, program->ops.items + start,
+                                   (size_t)length * sizeof(ss_op)) == 0)) {
+            program->ops.count = start;
+            program->loop_start = length == 0 ? 0 : previous;
+            program->loop_end = length == 0 ? 0 : start;
+            program->loop_count = length == 0 ? 0 : count - done + 1;
+            return;
+        }
+        previous = start;
+    }
+}
+
+static int32_t port_for(ss_plan *plan, ss_program *program, const ss_op *op)
+{
+    ss_port wanted = {.channel = plan->messages.items[op->message].channel,
+                      .receives = op->kind == SS_RECEIVE};
+    int32_t port = 0;
+    while (port < program->ports.count && (program->ports.items[port].channel != wanted.channel ||
+                                           program->ports.items[port].receives != wanted.receives))
+        port++;
+    if (port == program->ports.count)
+        SS_PUSH(plan->pool, program->ports, wanted);
+    return port;
+}
+
+/* Sums up what each port carries, so that nobody else need walk the operations for it. */
+static void index_transfers(ss_plan *plan, ss_program *program)
+{
+    ss_pool *scratch = ss_pool_new();
+    ss_map use_index = {0};
+    for (int64_t i = 0; i < program->ops.count; i++) {
+        ss_op *op = &program->ops.items[i];
+        program->uses_stream[op->stream] = true;
+        program->per_iteration[op->stream] +=
+            op->kind != SS_WAIT && i >= program->loop_start && i < program->loop_end;
+        if (op->kind != SS_TRANSFER && op->kind != SS_RECEIVE)
+            continue;
+        op->port = port_for(plan, program, op);
+        ss_port *port = &program->ports.items[op->port];
+        int64_t use = ss_map_intern(scratch, &use_index, ss_hash(op->kind, (uint64_t)op->message),
+                                    port->uses.count);
+        if (use == port->uses.count)
+            SS_PUSH(plan->pool, port->uses,
+                    (ss_use){op->message, 0, op->bytes, op->received_bytes});
+        port->uses.items[use].times += (double)ss_times_run(program, i);
+    }
+    ss_pool_free(scratch);
+}
+
+int ss_builder_finish(int32_t *out, ss_builder *builder, ss_part *part, ss_error *err)
+{
+    for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++)
+        ss_await(builder, SS_COMPUTE_STREAM, ss_latest(builder, stream));
+    if (builder->plan->op_count > SS_MAX_OPS)
+        return ss_invalid(err,
+                          "the ranks' programs are above the limit of %d operations; use fewer "
+                          "layers, stages or tensors",
+                          SS_MAX_OPS);
+    if (builder->is_too_large)
+        return ss_invalid(err,
+                          "a rank's memory or one of its messages is above the limit of 256 PiB");
+    index_transfers(builder->plan, builder->program);
+    *out = (int32_t)part->programs.count;
+    SS_PUSH(builder->plan->pool, part->programs, builder->program);
+    return SS_OK;
+}

@@ -1,0 +1,92 @@
+/*
+ * What every rank holds and does in one step. Equal ranks share a program.
+ *
+ * A step has up to three parts, each with its own programs. The first is the forward and backward
+ * passes. The others are the ways in which a step can end, each with the share of steps that end
+ * so: with Shampoo refreshing every 10th step, 0.9 for a plain update and 0.1 for one with a
+ * refresh.
+ */
+#ifndef SS_PROGRAM_PLAN_H
+#define SS_PROGRAM_PLAN_H
+
+#include "comm/comm.h"
+#include "program/mesh.h"
+#include "program/program.h"
+
+#define SS_MAX_OPS 20000000
+
+typedef struct {
+    SS_VECTOR(ss_program *) programs;
+    int32_t *program_of;  /* per rank */
+    ss_phase phase;       /* of an ending */
+    double weight;        /* the share of steps that end this way */
+    bool starts_together; /* else each rank starts as soon as it has finished the passes */
+} ss_part;
+
+enum { SS_MAX_PARTS = 3 };
+
+typedef struct {
+    /* Set before the workload plans. */
+    ss_pool *pool;
+    ss_scenario *scenario;
+    ss_cluster *cluster;
+    ss_comm *comm;
+    ss_devices devices;
+    const ss_constants *k; /* the first device's, for what does not depend on a rank's GPU */
+    int variant;
+
+    ss_mesh mesh;
+    ss_part parts[SS_MAX_PARTS];
+    int part_count;
+    SS_VECTOR(ss_channel) channels;
+    SS_VECTOR(ss_message) messages;
+    ss_map channel_index, message_index;
+    int64_t op_count;
+
+    /* Facts for the results; 0 or NULL where they do not apply. */
+    int64_t parameters, global_batch, grad_accum;
+    double tokens, model_flops;          /* per step, over all ranks */
+    double collective_bytes, bus_factor; /* of a lone collective, as nccl-tests counts them */
+    double cached_bytes;                 /* that the allocator keeps beyond its usual share */
+    bool may_use_host_memory;
+    const cJSON *details; /* more members for `plan --json` */
+    const char *misfit;   /* what to blame if memory does not suffice */
+
+    /* A workload that cannot tell which of some plans is best offers them all, to be simulated. */
+    int variant_count;
+
+    void *state; /* the workload's own, for describing a rank */
+} ss_plan;
+
+const ss_program *ss_program_of(const ss_plan *plan, int part, int64_t rank);
+
+/* The group that a rank meets on a port. A pair's first member is the sender. */
+ss_group ss_port_group(const ss_plan *plan, const ss_port *port, int64_t rank);
+
+/* A message's transfer, not yet given an algorithm. */
+ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message);
+
+/* At most 1: among more GPUs the slowest is slower, and it sets the pace for all. */
+double ss_plan_pace(const ss_plan *plan);
+
+ss_rank_gpu ss_gpu_of_rank(const ss_plan *plan, int64_t rank);
+const ss_device *ss_device_of_rank(const ss_plan *plan, int64_t rank);
+
+/* The rest is for workloads. */
+
+/* Completes a mesh over the cluster's ranks, and makes it the plan's. */
+int ss_plan_set_mesh(ss_plan *plan, ss_mesh mesh, ss_error *err);
+
+/* n_shards, which like shard_dim must be one number. */
+int ss_plan_read_shards(int64_t *out, const ss_plan *plan, ss_error *err);
+
+/* Sets the mesh [replica, shard] from it. */
+int ss_plan_set_plain_mesh(ss_plan *plan, ss_error *err);
+
+ss_part *ss_plan_add_part(ss_plan *plan, ss_phase phase, double weight);
+
+/* Appends {"name", "shape", "offset"} to the rank's "shards", and returns it. */
+cJSON *ss_describe_shard(cJSON *json, const char *name, const ss_shape *shape,
+                         const ss_shape *offset);
+
+#endif

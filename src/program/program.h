@@ -1,0 +1,136 @@
+/*
+ * The one language that every workload is written in, and all that the simulator knows.
+ *
+ * A program is what one rank issues, in order: kernels, transfers, receives and waits. Each
+ * operation goes to a stream. A stream runs its own operations one at a time, and streams run side
+ * by side unless one waits for another. Gathering layer 1 while layer 0 computes is:
+ *
+ *     shard:    all_gather layers.1
+ *     compute:  kernel layers.0
+ *     compute:  wait for the latest operation on shard
+ *     compute:  kernel layers.1
+ *
+ * A program names no ranks, so that many can share it. A transfer names a channel instead, such as
+ * "my group of 8 along stride 1", which each rank reads from its own place. A message is one
+ * collective of one size on a channel, and a port is a program's end of a channel.
+ */
+#ifndef SS_PROGRAM_PROGRAM_H
+#define SS_PROGRAM_PROGRAM_H
+
+#include "comm/group.h"
+#include "cost/work.h"
+
+/* A stream runs its operations one at a time, in order. "Up" is towards later stages or shards. */
+typedef enum {
+    SS_COMPUTE_STREAM,
+    SS_COPY_STREAM,
+    SS_SHARD_STREAM,
+    SS_REPLICA_STREAM,
+    SS_MODEL_STREAM,
+    SS_SEND_UP_STREAM,
+    SS_SEND_DOWN_STREAM,
+    SS_RECEIVE_UP_STREAM,
+    SS_RECEIVE_DOWN_STREAM,
+    SS_STREAM_COUNT
+} ss_stream;
+
+typedef enum { SS_FORWARD, SS_BACKWARD, SS_OPTIMIZER, SS_PHASE_COUNT } ss_phase;
+
+/* What time is spent on. The collectives come first, under their own numbers. */
+typedef enum {
+    SS_FORWARD_WORK = SS_COLLECTIVE_COUNT,
+    SS_BACKWARD_WORK,
+    SS_RECOMPUTE_WORK,
+    SS_OPTIMIZER_WORK,
+    SS_COPY_WORK,
+    SS_ACTIVITY_COUNT
+} ss_activity;
+
+typedef enum {
+    SS_PARAM_MEMORY,
+    SS_GRAD_MEMORY,
+    SS_OPTIMIZER_MEMORY,
+    SS_ACTIVATION_MEMORY,
+    SS_BUFFER_MEMORY,
+    SS_MEMORY_KINDS
+} ss_memory_kind;
+
+typedef enum { SS_KERNEL, SS_TRANSFER, SS_RECEIVE, SS_WAIT } ss_op_kind;
+
+/* Without padding, so that equal operations have equal bytes. */
+typedef struct {
+    uint8_t kind, stream, phase, activity;
+    int32_t message,
+        port; /* of a transfer or receive: in the plan's messages, the program's ports */
+    /* A wait is for the operation that is `back` before the latest one issued on `awaited`. */
+    uint32_t awaited : 4, back : 28;
+    const char *name;
+    ss_work work;                  /* of a kernel */
+    double host_s;                 /* that launching it takes */
+    int64_t bytes, received_bytes; /* the latter only in an uneven all_to_all */
+    int64_t live_bytes; /* the most held since the last operation on the compute stream */
+} ss_op;
+
+typedef struct {
+    ss_axis axis; /* a pair's peer is at the sender's rank + axis.stride */
+    ss_stream stream;
+    bool is_pair;
+} ss_channel;
+
+typedef struct {
+    int32_t channel;
+    ss_collective op;
+    int64_t bytes;
+    bool is_uneven; /* an all_to_all in which each rank's operation has its own sizes */
+} ss_message;
+
+/* How often a program sends one message in a step. */
+typedef struct {
+    int32_t message;
+    double times;
+    int64_t sent_bytes, received_bytes;
+} ss_use;
+
+typedef struct {
+    int32_t channel;
+    bool receives;
+    SS_VECTOR(ss_use) uses;
+} ss_port;
+
+typedef SS_VECTOR(ss_op) ss_ops;
+
+typedef struct {
+    ss_ops ops;
+    int64_t loop_start, loop_end, loop_count; /* these operations run so many times in a row */
+    int64_t per_iteration[SS_STREAM_COUNT];   /* operations in the loop, not counting waits */
+    bool uses_stream[SS_STREAM_COUNT];
+    SS_VECTOR(ss_port) ports;
+    int64_t peak_bytes[SS_MEMORY_KINDS]; /* at the moment when their sum is greatest */
+    int64_t ddr_bytes;
+} ss_program;
+
+/* A place in a program as it runs. */
+typedef struct {
+    int64_t index, iteration;
+} ss_cursor;
+
+void ss_cursor_advance(ss_cursor *cursor, const ss_program *program);
+
+/* How often an operation runs. */
+int64_t ss_times_run(const ss_program *program, int64_t index);
+
+/* A GPU as one rank has it: its type, and its speed relative to others of that type. */
+typedef struct {
+    int type;
+    double speed;
+} ss_rank_gpu;
+
+/* A kernel's time on that GPU, or its launch time if that is much longer. */
+double ss_kernel_s(const ss_op *op, ss_rank_gpu gpu);
+
+const char *ss_stream_name(ss_stream stream);
+const char *ss_phase_name(ss_phase phase);
+const char *ss_activity_name(int activity);
+const char *ss_memory_name(ss_memory_kind kind);
+
+#endif

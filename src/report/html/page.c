@@ -1,0 +1,117 @@
+/* The report's frame: its heading, the verdict, and the style and scripts that are compiled in. */
+#include "report/html/html.h"
+#include "report/text/table.h"
+
+#include "io/shipped.h"
+#include "io/text.h"
+
+#include <inttypes.h>
+
+static void append_head(ss_buffer *out, const char *title)
+{
+    ss_append(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                   "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                   "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n");
+    ss_append_element(out, "title", "", title);
+    ss_appendf(out, "<style>\n%s</style>\n</head>\n", ss_shipped_text("src/report/page/page.css"));
+}
+
+static bool may_vary_capacity(const ss_study *study)
+{
+    static const char *const keys[] = {"platform", "platform.base", "platform.gpu",
+                                       "platform.gpu_memory"};
+    for (int i = 0; i < SS_COUNT(keys); i++)
+        if (ss_contains(&study->varied, keys[i]))
+            return true;
+    return false;
+}
+
+/* Rows do not say how large a GPU is, so the hardware of one of them is set up again. */
+static void append_common_capacity(ss_buffer *out, const ss_report *report)
+{
+    const ss_study *study = report->header->study;
+    const ss_row *row = ss_shortlist_best(report->shortlist, "ok", NULL);
+    row = row != NULL ? row : ss_shortlist_best(report->shortlist, "oom", NULL);
+    if (row == NULL || may_vary_capacity(study))
+        return;
+    /* A search numbers its rows by their merit, and any of its points will do. */
+    int64_t point = (int64_t)ss_row_number(row, SS_COLUMN_POINT) % study->count;
+    ss_pool *scratch = ss_pool_new();
+    ss_scenario scenario;
+    ss_plan plan;
+    ss_error unused; /* the charts can do without */
+    if (ss_study_point(&scenario, scratch, study, point, &unused) == SS_OK &&
+        ss_point_prepare(&plan, &scenario, SS_PLAIN_RUN.boost, &unused) == SS_OK)
+        ss_append_capacity(out, &plan);
+    ss_pool_free(scratch);
+}
+
+static void append_summary(ss_buffer *out, const ss_report *report)
+{
+    const ss_shortlist *list = report->shortlist;
+    if (list->seen == 0 || ss_shortlist_is_contest(list)) {
+        ss_buffer verdict = ss_buffer_new(out->pool);
+        ss_append_verdict(&verdict, list);
+        ss_append_element(out, "p", "id=\"verdict\"", verdict.bytes);
+    }
+    if (report->sample->rows.count < list->seen)
+        ss_appendf(out,
+                   "<p class=\"note\">This page has %" PRId64 " of the %" PRId64
+                   " points: the best, and a random sample. --csv writes them all.</p>\n",
+                   report->sample->rows.count, list->seen);
+}
+
+static void append_points(ss_buffer *out, const ss_report *report)
+{
+    const ss_shortlist *list = report->shortlist;
+    ss_append(out, "<section id=\"sweep\"");
+    append_common_capacity(out, report);
+    ss_append(out, ">\n<div class=\"charts\" id=\"sweep-charts\"></div>\n");
+    if (list->seen > 1)
+        ss_appendf(out, "<h3>%" PRId64 " points, %" PRId64 " of them ok</h3>\n", list->seen,
+                   list->fitting);
+    ss_append_html_rows(out, report);
+    ss_append(out, "</section>\n");
+}
+
+static void append_scripts(ss_buffer *out)
+{
+    static const char *const paths[] = {"chart.js", "src/report/page/tables.js",
+                                        "src/report/page/charts.js", "src/report/page/sweep.js",
+                                        "src/report/page/point.js"};
+    for (int i = 0; i < SS_COUNT(paths); i++)
+        if (ss_shipped_text(paths[i]) != NULL)
+            ss_appendf(out, "<script>\n%s\n</script>\n", ss_shipped_text(paths[i]));
+}
+
+/* One that the points vary describes a point, not the page. */
+static const char *description_of(ss_pool *pool, const ss_study *study)
+{
+    ss_scenario first = study->base;
+    ss_error unused; /* loading the study has done the same */
+    if (!ss_contains(&study->varied, ss_keys[SS_KEY_DESCRIPTION].path))
+        ss_study_point_keys(&first, pool, study, 0, &unused);
+    return ss_text(&first, SS_KEY_DESCRIPTION);
+}
+
+void ss_append_html(ss_buffer *out, const ss_report *report)
+{
+    const char *title = description_of(out->pool, report->header->study);
+    title = title != NULL && title[0] != '\0' ? title : "simshard report";
+    append_head(out, title);
+    ss_append(out, "<body>\n<header>\n");
+    ss_append_element(out, "h1", "", title);
+    ss_append_element(out, "code", "", report->inputs);
+    append_summary(out, report);
+    ss_append(out, "</header>\n");
+    append_points(out, report);
+    ss_append(out, report->point_section);
+    ss_append_element(out, "footer", "",
+                      ss_shipped_text("chart.js") != NULL
+                          ? "Predicted by simshard " PACKAGE_VERSION ". Drawn with Chart.js."
+                          : "Predicted by simshard " PACKAGE_VERSION ", built without Chart.js. "
+                            "For charts, install the package libjs-chart.js and build again.");
+    append_scripts(out);
+    ss_append(out, "</body>\n</html>\n");
+}

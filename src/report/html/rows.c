@@ -1,0 +1,118 @@
+/* The report's table of points. */
+#include "report/html/html.h"
+#include "report/text/table.h"
+
+#include "io/text.h"
+
+#include <math.h>
+
+/* The script hides the "detail" columns until they are asked for. */
+static const struct {
+    ss_column column;
+    const char *title, *role;
+} results[] = {{SS_COLUMN_STATUS, "status", "result"},
+               {SS_COLUMN_TIME, "time", "result"},
+               {SS_COLUMN_SAMPLES, "samples/s", "result"},
+               {SS_COLUMN_TOKENS, "tokens/s", "detail"},
+               {SS_COLUMN_MFU, "MFU", "result"},
+               {SS_COLUMN_ALGBW, "algorithm rate", "result"},
+               {SS_COLUMN_BUSBW, "bus rate", "result"},
+               {SS_COLUMN_COMPUTE, "computing", "result"},
+               {SS_COLUMN_EXPOSED_COMM, "exposed communication", "result"},
+               {SS_COLUMN_IDLE, "idle", "result"},
+               {SS_COLUMN_FORWARD, "forward", "detail"},
+               {SS_COLUMN_BACKWARD, "backward", "detail"},
+               {SS_COLUMN_OPTIMIZER, "optimizer", "detail"},
+               {SS_COLUMN_WORST_STEP, "worst step", "detail"},
+               {SS_COLUMN_PEAK_HBM, "memory", "result"},
+               {SS_COLUMN_RESERVED_HBM, "reserved", "detail"},
+               {SS_COLUMN_PARAM, "parameters", "detail"},
+               {SS_COLUMN_GRAD, "gradients", "detail"},
+               {SS_COLUMN_OPTIMIZER_BYTES, "optimizer state", "detail"},
+               {SS_COLUMN_ACTIVATION, "activations", "detail"},
+               {SS_COLUMN_BUFFER, "buffers", "detail"},
+               {SS_COLUMN_PEAK_DDR, "host memory", "result"},
+               {SS_COLUMN_PERF_MAX_OVER_MEAN, "compute max/mean", "detail"},
+               {SS_COLUMN_HBM_MAX_OVER_MEAN, "memory max/mean", "detail"},
+               {SS_COLUMN_INTRA_NODE, "sent in nodes", "detail"},
+               {SS_COLUMN_INTER_NODE, "sent between nodes", "detail"},
+               {SS_COLUMN_MESH, "mesh", "detail"},
+               {SS_COLUMN_GLOBAL_BATCH, "global batch", "detail"},
+               {SS_COLUMN_VIA, "chosen", "result"},
+               {SS_COLUMN_PATH, "path", "result"},
+               {SS_COLUMN_BOTTLENECK, "bottleneck", "result"},
+               {SS_COLUMN_MESSAGE, "message", "result"}};
+
+static bool says_something(const ss_row_sample *sample, int64_t place)
+{
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        const char *cell = sample->rows.items[i].cells[place];
+        if (cell[0] != '\0' && !ss_equal(cell, "0"))
+            return true;
+    }
+    return false;
+}
+
+static void add_column(ss_buffer *out, ss_integers *places, const ss_header *header, int64_t place,
+                       const char *title, const char *role)
+{
+    SS_PUSH(out->pool, *places, place);
+    ss_append_html_heading(out, header->names.items[place], title,
+                           header->headings.items[place].unit, role);
+}
+
+/* Returns the places of the columns. */
+static ss_integers append_headings(ss_buffer *out, const ss_report *report)
+{
+    const ss_header *header = report->header;
+    ss_integers places = {0};
+    add_column(out, &places, header, header->place_of[SS_COLUMN_POINT], "#", "result");
+    for (int64_t place = 0; place < header->names.count; place++)
+        if (header->headings.items[place].is_varied)
+            add_column(out, &places, header, place, ss_short_name(header->names.items[place]),
+                       "key");
+    for (int i = 0; i < SS_COUNT(results); i++) {
+        int64_t place = header->place_of[results[i].column];
+        if (results[i].column <= SS_COLUMN_STATUS || results[i].column == SS_COLUMN_TIME ||
+            says_something(report->sample, place))
+            add_column(out, &places, header, place, results[i].title, results[i].role);
+    }
+    for (int64_t place = 0; place < header->names.count; place++)
+        if (ss_is_copied_column(header->names.items[place]) ||
+            header->headings.items[place].source == SS_FROM_COMPARING)
+            add_column(out, &places, header, place, header->names.items[place], "result");
+    return places;
+}
+
+static void append_row(ss_buffer *out, const ss_row *row, const ss_integers *places, bool is_best)
+{
+    ss_pool *scratch = ss_pool_new();
+    ss_appendf(out, "<tr class=\"%s\">", is_best ? "best" : ss_row_is(row, "ok") ? "ok" : "unfit");
+    for (int64_t i = 0; i < places->count; i++) {
+        int64_t place = places->items[i];
+        double value;
+        if (row->header->headings.items[place].kind == SS_TEXT_CELL ||
+            !ss_parse_number(&value, row->cells[place]))
+            value = NAN;
+        ss_append_html_cell(out, ss_human_cell(scratch, row, place), value);
+    }
+    ss_append(out, "</tr>\n");
+    ss_pool_free(scratch);
+}
+
+void ss_append_html_rows(ss_buffer *out, const ss_report *report)
+{
+    const ss_row *best = ss_shortlist_is_contest(report->shortlist)
+                             ? ss_shortlist_best(report->shortlist, "ok", NULL)
+                             : NULL;
+    ss_append(out, "<div class=\"scroll\"><table id=\"points\"><thead><tr>");
+    ss_integers places = append_headings(out, report);
+    ss_append(out, "</tr></thead><tbody>\n");
+    for (int64_t i = 0; i < report->sample->rows.count; i++) {
+        const ss_row *row = &report->sample->rows.items[i];
+        append_row(out, row, &places,
+                   best != NULL && ss_equal(ss_row_text(row, SS_COLUMN_POINT),
+                                            ss_row_text(best, SS_COLUMN_POINT)));
+    }
+    ss_append(out, "</tbody></table></div>\n");
+}

@@ -1,0 +1,12 @@
+/* Why one point takes as long, and as much memory, as it does. */
+#ifndef SS_REPORT_TEXT_EXPLAIN_H
+#define SS_REPORT_TEXT_EXPLAIN_H
+
+#include "sweep/sweep.h"
+
+void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome);
+
+/* Simulates the point again with compute, the links inside nodes and the network each doubled. */
+int ss_append_gains(ss_buffer *out, const ss_row *row, int workers, ss_error *err);
+
+#endif

@@ -1,0 +1,76 @@
+#include "report/text/prose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+static int width_of(const char *text, size_t length)
+{
+    int width = 0;
+    for (size_t i = 0; i < length; i++)
+        width += starts_character(text[i]);
+    return width;
+}
+
+int ss_text_width(const char *text)
+{
+    return width_of(text, strlen(text));
+}
+
+static char printable(char byte)
+{
+    return (char)((unsigned char)byte < ' ' || byte == '\x7f' ? ' ' : byte);
+}
+
+void ss_append_wrapped(ss_buffer *out, const char *text, int indent)
+{
+    int64_t line_start = out->length;
+    while (line_start > 0 && out->bytes[line_start - 1] != '\n')
+        line_start--;
+    int column = ss_text_width(out->bytes + line_start);
+    for (const char *at = text; *at != '\0'; at++) {
+        bool is_full = column >= SS_TERMINAL_WIDTH && starts_character(*at);
+        if (is_full || (*at == ' ' &&
+                        column + 1 + width_of(at + 1, strcspn(at + 1, " ")) > SS_TERMINAL_WIDTH)) {
+            ss_appendf(out, "\n%*s", indent, "");
+            column = indent;
+            if (*at == ' ')
+                continue;
+        }
+        ss_append_bytes(out, &(char){printable(*at)}, 1);
+        column += starts_character(*at);
+    }
+    ss_append(out, "\n");
+}
+
+const char *ss_fit_text(ss_pool *pool, const char *text, int width)
+{
+    ss_buffer fitted = ss_buffer_new(pool);
+    int room = ss_text_width(text) > width ? width - 2 : width;
+    for (; *text != '\0' && (room > 0 || !starts_character(*text)); text++) {
+        room -= starts_character(*text);
+        ss_append_bytes(&fitted, &(char){printable(*text)}, 1);
+    }
+    ss_append(&fitted, *text != '\0' ? ".." : "");
+    return fitted.bytes;
+}
+
+void ss_append_padded(ss_buffer *out, const char *text, int width)
+{
+    int gap = abs(width) > ss_text_width(text) ? abs(width) - ss_text_width(text) : 0;
+    ss_appendf(out, "%*s%s%*s", width > 0 ? gap : 0, "", text, width > 0 ? 0 : gap, "");
+}
+
+const char *ss_chain_text(ss_pool *pool, const cJSON *layouts)
+{
+    ss_buffer chain = ss_buffer_new(pool);
+    SS_JSON_EACH (layout, layouts) {
+        ss_separate(&chain, " > ");
+        ss_append(&chain, cJSON_IsString(layout) ? layout->valuestring : "");
+    }
+    return chain.bytes;
+}

@@ -1,0 +1,41 @@
+/* One point's results as numbers: what its plan and its simulation come to. */
+#ifndef SS_RESULTS_OUTCOME_H
+#define SS_RESULTS_OUTCOME_H
+
+#include "results/columns.h"
+#include "sim/run/simulate.h"
+
+typedef struct {
+    double *compute_s, *exposed_s, *optimizer_s, *hbm_bytes, *ddr_bytes; /* one per rank */
+} ss_rank_figures;
+
+typedef struct {
+    const ss_plan *plan;
+    ss_sim_result sim;
+    ss_rank_figures ranks;
+    int64_t slowest_rank, fullest_rank; /* by compute time, and by memory */
+    bool fits;
+    double values[SS_COLUMN_COUNT];     /* NAN where a column does not apply */
+    const char *texts[SS_COLUMN_COUNT]; /* NULL likewise */
+} ss_outcome;
+
+/* The two halves of an outcome. Memory needs no simulation, and comes first. */
+void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan);
+int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *err);
+
+/* A rank's memory by kind, at its peak. */
+void ss_rank_memory(int64_t bytes[SS_MEMORY_KINDS], const ss_plan *plan, int64_t rank);
+
+/* What is left of the step, with the crumbs of rounding swept up. */
+double ss_idle_s(const ss_outcome *outcome, int64_t rank);
+
+/* The first of the greatest values, taking those within rounding of it for equal. */
+int64_t ss_first_of_most(const double *values, int64_t count);
+
+/* Sets the five imbalance columns that start at `first`. */
+void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads);
+
+/* Sets `status` and `message`, with a line on whatever no measurement backs. */
+void ss_outcome_conclude(ss_outcome *outcome);
+
+#endif

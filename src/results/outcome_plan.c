@@ -1,0 +1,187 @@
+/* The results that follow from the plan alone: layout, memory and whether it fits. */
+#include "base/checked.h"
+#include "io/text.h"
+#include "results/imbalance.h"
+#include "results/outcome.h"
+#include "workload/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* The largest cluster in the measurements that the constants were fitted to. */
+enum { MOST_MEASURED_GPUS = 2160 };
+
+void ss_rank_memory(int64_t bytes[SS_MEMORY_KINDS], const ss_plan *plan, int64_t rank)
+{
+    memset(bytes, 0, SS_MEMORY_KINDS * sizeof *bytes);
+    for (int part = 0; part < plan->part_count; part++) {
+        const ss_program *program = ss_program_of(plan, part, rank);
+        for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
+            bytes[kind] += program->peak_bytes[kind];
+    }
+}
+
+int64_t ss_first_of_most(const double *values, int64_t count)
+{
+    double most = 0;
+    for (int64_t i = 0; i < count; i++)
+        most = values[i] > most ? values[i] : most;
+    int64_t first = 0;
+    while (first + 1 < count && values[first] < most * (1 - 1e-7))
+        first++;
+    return first;
+}
+
+void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads)
+{
+    ss_imbalance imbalance = ss_imbalance_of(loads, outcome->plan->mesh.ranks);
+    memcpy(&outcome->values[first], imbalance.of, (SS_MAX_OVER_MEAN + 1) * sizeof *imbalance.of);
+}
+
+static void set_layout(ss_outcome *outcome, const ss_plan *plan)
+{
+    double *values = outcome->values;
+    values[SS_COLUMN_GPUS] = (double)plan->mesh.ranks;
+    values[SS_COLUMN_N_REPLICAS] = (double)ss_axis_named(&plan->mesh, "replica").count;
+    values[SS_COLUMN_N_SHARDS] = (double)ss_axis_named(&plan->mesh, "shard").count;
+    values[SS_COLUMN_TP] = (double)ss_axis_named(&plan->mesh, "tp").count;
+    values[SS_COLUMN_PP] = (double)ss_axis_named(&plan->mesh, "pp").count;
+    values[SS_COLUMN_CP] = (double)ss_axis_named(&plan->mesh, "cp").count;
+    if (plan->grad_accum > 0) {
+        values[SS_COLUMN_GLOBAL_BATCH] = (double)plan->global_batch;
+        values[SS_COLUMN_GRAD_ACCUM] = (double)plan->grad_accum;
+    }
+    ss_shape mesh = ss_mesh_shown(&plan->mesh).shape;
+    outcome->texts[SS_COLUMN_MESH] =
+        ss_json_print(plan->pool, ss_json_own(plan->pool, ss_shape_to_json(&mesh)));
+    const cJSON *path = ss_json_get(plan->details, "path"),
+                *via = ss_json_get(plan->details, "via");
+    outcome->texts[SS_COLUMN_PATH] = path != NULL ? ss_json_print(plan->pool, path) : NULL;
+    outcome->texts[SS_COLUMN_VIA] =
+        via != NULL && via->child != NULL ? ss_json_print(plan->pool, via) : NULL;
+}
+
+static double capacity_bytes(const ss_plan *plan, int64_t rank)
+{
+    return ss_device_of_rank(plan, rank)->gpu->memory_bytes;
+}
+
+static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
+{
+    int64_t ranks = plan->mesh.ranks, bytes[SS_MEMORY_KINDS];
+    double *hbm = outcome->ranks.hbm_bytes = SS_NEW(plan->pool, double, ranks);
+    double *ddr = outcome->ranks.ddr_bytes = SS_NEW(plan->pool, double, ranks);
+    for (int64_t rank = 0; rank < ranks; rank++) {
+        ss_rank_memory(bytes, plan, rank);
+        int64_t sum = 0;
+        for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
+            sum += bytes[kind];
+        hbm[rank] = (double)sum;
+        ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
+        int64_t fullest = outcome->fullest_rank;
+        if (hbm[rank] - hbm[fullest] > capacity_bytes(plan, rank) - capacity_bytes(plan, fullest))
+            outcome->fullest_rank = rank;
+    }
+    ss_set_imbalance(outcome, SS_COLUMN_HBM_TOTAL_VARIATION, hbm);
+    ss_set_imbalance(outcome, SS_COLUMN_DDR_TOTAL_VARIATION, ddr);
+}
+
+static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
+{
+    const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
+    const ss_constants *k = device->k;
+    double *values = outcome->values, live = outcome->ranks.hbm_bytes[outcome->fullest_rank];
+    int64_t bytes[SS_MEMORY_KINDS];
+    ss_rank_memory(bytes, plan, outcome->fullest_rank);
+    for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
+        values[SS_COLUMN_PARAM + kind] = (double)bytes[kind];
+    values[SS_COLUMN_PEAK_HBM] = live;
+    values[SS_COLUMN_PEAK_DDR] = 0;
+    for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
+        if (outcome->ranks.ddr_bytes[rank] > values[SS_COLUMN_PEAK_DDR])
+            values[SS_COLUMN_PEAK_DDR] = outcome->ranks.ddr_bytes[rank];
+    /* Near the capacity, the allocator gives cached blocks back before it fails. */
+    double pool_bytes = fmax(k->reserved_factor, 1) * live + k->reserved_bytes + plan->cached_bytes;
+    double room_bytes =
+        fmax(device->gpu->memory_bytes - k->context_bytes, live + k->reserved_bytes);
+    values[SS_COLUMN_RESERVED_HBM] = round(fmin(pool_bytes, room_bytes));
+}
+
+static const char *shortfall(const ss_plan *plan, const char *where, int64_t which, double needed,
+                             double capacity)
+{
+    return ss_format(plan->pool, "%s %" PRId64 " needs %s of its %s: %s too much%s%s", where, which,
+                     ss_human(needed, SS_BYTES).text, ss_human(capacity, SS_BYTES).text,
+                     ss_human(needed - capacity, SS_BYTES).text, plan->misfit != NULL ? "; " : "",
+                     plan->misfit != NULL ? plan->misfit : "");
+}
+
+/* Why the plan does not fit, or NULL. */
+static const char *find_shortfall(const ss_outcome *outcome, const ss_plan *plan)
+{
+    const ss_cluster *cluster = plan->cluster;
+    const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
+    double needed = outcome->values[SS_COLUMN_PEAK_HBM] + device->k->overhead_bytes;
+    if (needed > device->gpu->memory_bytes)
+        return shortfall(plan, "with its context and NCCL's buffers, GPU", outcome->fullest_rank,
+                         needed, device->gpu->memory_bytes);
+    double capacity = cluster->machine.host_memory_bytes;
+    for (int64_t node = 0;
+         capacity > 0 && outcome->values[SS_COLUMN_PEAK_DDR] > 0 && node < cluster->nodes; node++) {
+        needed = 0;
+        int64_t end = ss_min((node + 1) * cluster->ranks_per_node, cluster->ranks);
+        for (int64_t rank = node * cluster->ranks_per_node; rank < end; rank++)
+            needed += outcome->ranks.ddr_bytes[rank];
+        if (needed > capacity)
+            return shortfall(plan, "in host memory, node", node, needed, capacity);
+    }
+    return NULL;
+}
+
+void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan)
+{
+    *out = (ss_outcome){.plan = plan, .fits = true};
+    for (int column = 0; column < SS_COLUMN_COUNT; column++)
+        out->values[column] = NAN;
+    set_layout(out, plan);
+    set_rank_memory(out, plan);
+    if (ss_workload_of(plan->scenario)->holds_no_tensors)
+        return;
+    set_peaks(out, plan);
+    out->texts[SS_COLUMN_MESSAGE] = find_shortfall(out, plan);
+    out->fits = out->texts[SS_COLUMN_MESSAGE] == NULL;
+}
+
+static void note_unmeasured(const ss_plan *plan)
+{
+    const ss_scenario *scenario = plan->scenario;
+    const char *gpu = plan->devices.of[0].gpu->name, *what = ss_workload_of(scenario)->unmeasured;
+    if (plan->comm->is_ideal && plan->grad_accum == 0)
+        return; /* a textbook figure claims nothing about real machines */
+    if (what == NULL && plan->mesh.ranks > MOST_MEASURED_GPUS)
+        what = "more than about 2,000 GPUs";
+    if (what == NULL && plan->cluster->nodes > 1 &&
+        ss_equal(plan->cluster->machine.fabric, "ethernet"))
+        what = "the fabric ethernet";
+    const char *measured = ss_json_text(ss_gpu_facts(gpu), "measured", "");
+    if (what == NULL && *gpu != '\0' &&
+        strstr(measured, plan->grad_accum > 0 ? "training" : "collectives") == NULL)
+        what = ss_format(plan->pool, "%s on the GPU %s",
+                         plan->grad_accum > 0 ? "training" : "collectives", gpu);
+    if (what != NULL)
+        ss_note(scenario, ss_format(plan->pool, "no measurement backs %s", what));
+}
+
+void ss_outcome_conclude(ss_outcome *outcome)
+{
+    const ss_plan *plan = outcome->plan;
+    ss_buffer message = ss_buffer_new(plan->pool);
+    ss_append(&message, outcome->fits ? "" : outcome->texts[SS_COLUMN_MESSAGE]);
+    note_unmeasured(plan);
+    for (int64_t i = 0; i < plan->scenario->notes->count; i++) {
+        ss_separate(&message, "; ");
+        ss_append(&message, plan->scenario->notes->items[i]);
+    }
+    outcome->texts[SS_COLUMN_STATUS] = outcome->fits ? "ok" : "oom";
+    outcome->texts[SS_COLUMN_MESSAGE] = message.bytes;
+}

@@ -1,0 +1,108 @@
+#include "results/shortlist.h"
+
+#include "io/text.h"
+
+#include <math.h>
+
+enum { MOST_IN_FULL = 200, BEST_KEPT = 20 };
+
+static void release_rows(void *object)
+{
+    ss_shortlist *list = object;
+    for (int64_t i = 0; i < list->rows.count; i++)
+        ss_pool_free(list->rows.items[i].pool);
+}
+
+ss_shortlist *ss_shortlist_new(ss_pool *pool)
+{
+    ss_shortlist *list = SS_NEW(pool, ss_shortlist, 1);
+    list->pool = pool;
+    return ss_pool_adopt(pool, list, release_rows);
+}
+
+double ss_row_merit(const ss_row *row)
+{
+    double samples = ss_row_number(row, SS_COLUMN_SAMPLES),
+           time_s = ss_row_number(row, SS_COLUMN_TIME);
+    return !isnan(samples) ? samples : isnan(time_s) ? 0 : 1 / time_s;
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    const ss_row *x = a, *y = b;
+    if (ss_row_is(x, "ok") != ss_row_is(y, "ok"))
+        return ss_row_is(x, "ok") ? -1 : 1;
+    if (ss_row_merit(x) != ss_row_merit(y))
+        return SS_COMPARE(ss_row_merit(y), ss_row_merit(x));
+    return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
+}
+
+/* As rows come, since the few that are kept of a large sweep may agree where the others do not. */
+static void note_varying_keys(ss_shortlist *list, const ss_row *row)
+{
+    const ss_header *header = row->header;
+    if (list->varies == NULL)
+        list->varies = SS_NEW(list->pool, bool, header->names.count);
+    for (int64_t place = 0; list->rows.count > 0 && place < header->names.count; place++)
+        list->varies[place] |= header->headings.items[place].is_varied &&
+                               !ss_equal(row->cells[place], list->rows.items[0].row.cells[place]);
+}
+
+void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
+{
+    note_varying_keys(list, row);
+    list->seen++;
+    list->fitting += ss_row_is(row, "ok");
+    if (list->is_cut_short && compare_rows(row, &SS_LAST(list->rows)->row) > 0)
+        return;
+    ss_pool *pool = ss_pool_new();
+    SS_PUSH(list->pool, list->rows, (ss_listed_row){ss_row_copy(pool, row), pool});
+    list->is_cut_short |= list->rows.count > MOST_IN_FULL;
+    if (!list->is_cut_short)
+        return;
+    SS_SORT(list->rows, compare_rows);
+    while (list->rows.count > BEST_KEPT)
+        ss_pool_free(list->rows.items[--list->rows.count].pool);
+}
+
+const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, const ss_row *except)
+{
+    const ss_row *best = NULL;
+    for (int64_t i = 0; i < list->rows.count; i++) {
+        const ss_row *row = &list->rows.items[i].row;
+        if (row != except && ss_row_is(row, status) &&
+            (best == NULL || ss_row_merit(row) > ss_row_merit(best) * (1 + 1e-9)))
+            best = row;
+    }
+    return best;
+}
+
+bool ss_shortlist_varies(const ss_shortlist *list, int64_t place)
+{
+    return list->varies[place];
+}
+
+/* Keys that say what is to be done, as against how or on what. */
+static bool defines_job(const ss_row *row, const char *path)
+{
+    static const char *const paths[] = {"collective", "collective.op", "collective.bytes",
+                                        "reshard",    "reshard.shape", "reshard.from",
+                                        "reshard.to", "forward_only",  "model",
+                                        "model.base", "train.seq_len", NULL};
+    bool is_training = !isnan(ss_row_number(row, SS_COLUMN_GLOBAL_BATCH));
+    return ss_find_word(paths, path) >= 0 || (!is_training && ss_equal(path, "gpus"));
+}
+
+bool ss_shortlist_is_contest(const ss_shortlist *list)
+{
+    if (list->seen < 2)
+        return false;
+    const ss_row *best = ss_shortlist_best(list, "ok", NULL);
+    const ss_header *header = list->rows.items[0].row.header;
+    for (int64_t place = 0; place < header->names.count; place++)
+        if (header->headings.items[place].source == SS_FROM_COMPARING ||
+            (best != NULL && ss_shortlist_varies(list, place) &&
+             defines_job(best, header->names.items[place])))
+            return false;
+    return true;
+}

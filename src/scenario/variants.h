@@ -1,0 +1,60 @@
+/*
+ * The tables of variants. A row X(ID, name) makes `name` a word of its key, lets rows of keys.def
+ * serve ID, and finds the code: the constant ss_workload_name, ss_dp_name, ss_schedule_name or
+ * ss_optimizer_name, which the variant's own file defines.
+ */
+#ifndef SS_SCENARIO_VARIANTS_H
+#define SS_SCENARIO_VARIANTS_H
+
+/* clang-format off */
+
+/* model.type; the code is in workload/. */
+#define SS_MODELS(X) \
+    X(TRANSFORMER, transformer) \
+    X(TENSORS, tensors) \
+    X(CONV, conv) \
+    X(UNET, unet3d) \
+    X(EMBEDDING, embedding)
+
+/* Workloads that train no model, each with a section of keys under its name; also in workload/. */
+#define SS_JOBS(X) \
+    X(COLLECTIVE, collective) \
+    X(RESHARD, reshard)
+
+/* train.dp; in train/dp/. */
+#define SS_DATA_PARALLELISMS(X) \
+    X(FSDP1, fsdp1) \
+    X(FSDP2, fsdp2) \
+    X(DDP, ddp) \
+    X(ZERO1, zero1)
+
+/* train.schedule; in train/pipeline/. */
+#define SS_SCHEDULES(X) \
+    X(1F1B, 1f1b)
+
+/* optimizer.name; in train/optimizer/. These update each element by itself. */
+#define SS_PLAIN_OPTIMIZERS(X) \
+    X(ADAMW, adamw) \
+    X(SGD, sgd) \
+    X(ADAGRAD, adagrad) \
+    X(ROWWISE_ADAGRAD, rowwise_adagrad)
+
+/* And these work on blocks of a tensor. */
+#define SS_BLOCK_OPTIMIZERS(X) \
+    X(SHAMPOO, shampoo) \
+    X(SOAP, soap) \
+    X(MUON, muon)
+
+/* clang-format on */
+
+#define SS_WORKLOADS(X) SS_MODELS(X) SS_JOBS(X)
+#define SS_OPTIMIZERS(X) SS_PLAIN_OPTIMIZERS(X) SS_BLOCK_OPTIMIZERS(X)
+
+#define SS_VARIANT_ID(id, name) SS_##id,
+#define SS_VARIANT_WORD(id, name) #name,
+
+typedef enum { SS_WORKLOADS(SS_VARIANT_ID) SS_WORKLOAD_COUNT } ss_workload;
+typedef enum { SS_DATA_PARALLELISMS(SS_VARIANT_ID) SS_DP_COUNT } ss_dp;
+typedef enum { SS_OPTIMIZERS(SS_VARIANT_ID) SS_OPTIMIZER_COUNT } ss_optimizer;
+
+#endif

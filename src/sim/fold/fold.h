@@ -1,0 +1,65 @@
+/* One part of a step with its copies taken out: one rank, group, flow and link for each class. */
+#ifndef SS_SIM_FOLD_FOLD_H
+#define SS_SIM_FOLD_FOLD_H
+
+#include "sim/fold/graph.h"
+
+typedef struct {
+    int64_t rank, size; /* its first rank, and how many it stands for */
+    const ss_program *program;
+    ss_rank_gpu gpu;
+    int32_t *groups; /* the class that each port leads to */
+} ss_rank_class;
+
+typedef struct {
+    ss_group group; /* its first */
+    int64_t size;
+    int arrivals; /* the ports of rank classes that lead here */
+} ss_group_class;
+
+/* One message in one class of groups: a sleep, then a flow. */
+typedef struct {
+    ss_transfer transfer;
+    double delay_s, wire_s;
+    double gpu_share; /* that it takes from compute while it is under way */
+    int32_t flow;
+} ss_priced;
+
+typedef struct {
+    int32_t link, times;
+} ss_crossing;
+
+typedef struct {
+    double bytes_per_s; /* alone */
+    double wire_s;      /* alone, summed over the step */
+    SS_VECTOR(ss_crossing) route;
+    int32_t group;
+    bool has_rivals; /* flows of other classes of groups cross its links */
+} ss_flow_class;
+
+typedef struct {
+    int32_t *class_of; /* per rank */
+    SS_VECTOR(ss_rank_class) ranks;
+    SS_VECTOR(ss_group_class) groups;
+    SS_VECTOR(ss_flow_class) flows;
+    ss_reals link_bytes_per_s;
+    ss_map price_index;
+    SS_VECTOR(ss_priced) prices;
+    double intra_node_bytes, inter_node_bytes; /* of the whole cluster */
+} ss_folded;
+
+/*
+ * `first` is the folded first part, whose classes an ending keeps apart, or NULL. Each link's busy
+ * time, times the part's weight, is added to `busy_s`.
+ */
+int ss_fold(ss_folded *out, ss_reals *busy_s, const ss_plan *plan, int part, const ss_folded *first,
+            bool keeps_every_rank, ss_error *err);
+
+/* NULL if the first member of the group never sends this message. */
+const ss_priced *ss_folded_price(const ss_folded *folded, int32_t group, int32_t message);
+
+/* Gives each class of flows its route over the classes of links. */
+void ss_fold_routes(ss_folded *folded, ss_pool *pool, const ss_graph *graph,
+                    const ss_symmetry *symmetry, const ss_cluster *cluster);
+
+#endif

@@ -1,0 +1,35 @@
+/* What the simulation of one part leaves behind. */
+#ifndef SS_SIM_RUN_RESULT_H
+#define SS_SIM_RUN_RESULT_H
+
+#include "sim/fold/fold.h"
+
+typedef struct {
+    double compute_s, exposed_s; /* the latter with a transfer under way and nothing computing */
+    double comm_s;               /* with a transfer under way */
+    double forward_s;
+    double taken_s; /* of the GPU, by transfers; compute that overlaps them loses as much */
+} ss_time_spent;
+
+/* How one class of ranks fared in one part. Times count from the start of the step. */
+typedef struct {
+    double start_s, end_s;
+    ss_time_spent spent;
+    double path_s[SS_ACTIVITY_COUNT]; /* the chain of work and waiting that led to its end */
+} ss_class_result;
+
+typedef struct {
+    int32_t class;
+    const ss_op *op;
+    const ss_priced *price; /* NULL for a kernel */
+    double start_s, end_s;
+} ss_event;
+
+typedef struct {
+    ss_folded folded;
+    ss_class_result *classes;
+    double end_s;
+    SS_VECTOR(ss_event) events;
+} ss_part_result;
+
+#endif

@@ -1,0 +1,115 @@
+#include "sim/run/simulate.h"
+
+#include "sim/run/actors.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Keeps the actors' stacks within a few GiB. */
+enum { MOST_CLASSES = 1 << 15 };
+
+/* A class's operations one after another, each alone. Also counts them. */
+static double serial_s(double *events, const ss_folded *folded, const ss_rank_class *class)
+{
+    const ss_program *program = class->program;
+    double sum_s = 0;
+    for (int64_t i = 0; i < program->ops.count; i++) {
+        const ss_op *op = &program->ops.items[i];
+        double times = (double)ss_times_run(program, i);
+        *events += op->kind == SS_WAIT ? 0 : times;
+        sum_s += times * (op->work.gpu_s[class->gpu.type] / class->gpu.speed + op->host_s);
+    }
+    for (int64_t port = 0; port < program->ports.count; port++)
+        for (int64_t i = 0; i < program->ports.items[port].uses.count; i++) {
+            const ss_use *use = &program->ports.items[port].uses.items[i];
+            const ss_priced *price = ss_folded_price(folded, class->groups[port], use->message);
+            sum_s += price == NULL ? 0 : use->times * (price->delay_s + price->wire_s);
+        }
+    return sum_s;
+}
+
+static int check_classes(int64_t count, ss_sim_options options, ss_error *err)
+{
+    if (count > MOST_CLASSES)
+        return ss_invalid(err,
+                          "%" PRId64 " ranks would each need their own simulation, above the "
+                          "limit of %d%s",
+                          count, MOST_CLASSES,
+                          options.keeps_everything ? "; leave out --no-fold" : "");
+    return SS_OK;
+}
+
+static int start_engine(ss_flows *flows, const ss_sim_result *result, const ss_plan *plan,
+                        ss_sim_options options, ss_error *err)
+{
+    ss_folded parts[SS_MAX_PARTS] = {{0}};
+    double longest_s = 0, events = 0;
+    for (int part = 0; part < plan->part_count; part++) {
+        parts[part] = result->parts[part].folded;
+        SS_TRY(check_classes(parts[part].ranks.count, options, err));
+        for (int64_t class = 0; class < parts[part].ranks.count; class ++)
+            longest_s =
+                fmax(longest_s, serial_s(&events, &parts[part], &parts[part].ranks.items[class]));
+    }
+    for (int64_t link = 0; link < result->link_busy_s.count; link++)
+        longest_s = fmax(longest_s, result->link_busy_s.items[link]);
+    if (options.records_events && events > SS_MAX_TRACE_EVENTS)
+        return ss_invalid(err,
+                          "the timeline would have %.0f events, above the limit of %d; use fewer "
+                          "micro-batches or layers",
+                          events, SS_MAX_TRACE_EVENTS);
+    if (!(longest_s < 1e30))
+        return ss_invalid(err,
+                          "the step would take longer than the limit of 1e30 s; check the rates");
+    return ss_flows_start(flows, plan->pool, parts, plan->part_count, longest_s, err);
+}
+
+const ss_class_result *ss_last_to_end(const ss_part_result *part)
+{
+    const ss_class_result *last = part->classes;
+    for (int64_t class = 1; class < part->folded.ranks.count; class ++)
+        last = part->classes[class].end_s > last->end_s ? &part->classes[class] : last;
+    return last;
+}
+
+/* An ending takes up where the first part left off. */
+static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together)
+{
+    const ss_class_result *last = ss_last_to_end(first);
+    for (int64_t class = 0; class < ending->folded.ranks.count; class ++) {
+        int64_t rank = ending->folded.ranks.items[class].rank;
+        const ss_class_result *before =
+            starts_together ? last : &first->classes[first->folded.class_of[rank]];
+        ending->classes[class].start_s = before->end_s;
+        memcpy(ending->classes[class].path_s, before->path_s, sizeof before->path_s);
+    }
+}
+
+int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err)
+{
+    *out = (ss_sim_result){0};
+    if (options.keeps_everything)
+        SS_TRY(check_classes(plan->mesh.ranks, options, err));
+    for (int part = 0; part < plan->part_count; part++)
+        SS_TRY(ss_fold(&out->parts[part].folded, &out->link_busy_s, plan, part,
+                       part > 0 ? &out->parts[0].folded : NULL, options.keeps_everything, err));
+    SS_TRY(ss_comm_review(plan->comm, plan->scenario, err));
+    ss_flows flows;
+    SS_TRY(start_engine(&flows, out, plan, options, err));
+    for (int part = 0; part < plan->part_count; part++) {
+        ss_part_result *result = &out->parts[part];
+        result->classes = SS_NEW(plan->pool, ss_class_result, result->folded.ranks.count);
+        if (part > 0)
+            set_starts(result, &out->parts[0], plan->parts[part].starts_together);
+        ss_run_state run = {.plan = plan,
+                            .part = part,
+                            .flows = &flows,
+                            .result = result,
+                            .err = err,
+                            .records_events = options.records_events,
+                            .may_skip = !options.keeps_everything && !options.records_events};
+        SS_TRY(ss_run_actors(&run));
+        result->end_s = ss_last_to_end(result)->end_s;
+    }
+    return SS_OK;
+}

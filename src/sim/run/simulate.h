@@ -1,0 +1,23 @@
+/* Runs a plan on SimGrid. Call it once, in a child process. */
+#ifndef SS_SIM_RUN_SIMULATE_H
+#define SS_SIM_RUN_SIMULATE_H
+
+#include "sim/run/result.h"
+
+#define SS_MAX_TRACE_EVENTS 2000000
+
+typedef struct {
+    bool keeps_everything; /* no folding of ranks, and no skipping of micro-batches */
+    bool records_events;
+} ss_sim_options;
+
+typedef struct {
+    ss_part_result parts[SS_MAX_PARTS];
+    ss_reals link_busy_s; /* by the cluster's link numbers */
+} ss_sim_result;
+
+int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err);
+
+const ss_class_result *ss_last_to_end(const ss_part_result *part);
+
+#endif

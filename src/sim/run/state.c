@@ -1,0 +1,15 @@
+#include "sim/run/state.h"
+
+void ss_count_time(ss_rank_state *rank)
+{
+    double now_s = ss_now_s(), elapsed_s = now_s - rank->counted_until_s;
+    ss_time_spent *spent = &rank->result->spent;
+    rank->counted_until_s = now_s;
+    if (rank->computing > 0)
+        spent->compute_s += elapsed_s;
+    else if (rank->transferring > 0)
+        spent->exposed_s += elapsed_s;
+    if (rank->transferring > 0)
+        spent->comm_s += elapsed_s;
+    spent->taken_s += rank->taken_share * elapsed_s;
+}

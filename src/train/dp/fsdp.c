@@ -1,0 +1,121 @@
+#include "train/dp/fsdp.h"
+
+#include "base/checked.h"
+#include "scenario/idle_keys.h"
+#include "train/dp/pieces.h"
+#include "train/dp/units.h"
+
+#include <inttypes.h>
+
+int ss_fsdp_read_freeing(ss_data_parallel *dp, const ss_scenario *scenario,
+                         const ss_storage *weights, ss_error *err)
+{
+    int64_t size = ss_int(scenario, SS_KEY_RESHARD_AFTER_FORWARD), shards = weights->shards.count;
+    if (size > 0 && shards % size != 0)
+        return ss_invalid(
+            err, "train.reshard_after_forward %" PRId64 " does not divide the %" PRId64 " shards",
+            size, shards);
+    dp->is_in_pipeline = ss_int(scenario, SS_KEY_PP) > 1;
+    dp->frees_units = !cJSON_IsFalse(ss_value(scenario, SS_KEY_RESHARD_AFTER_FORWARD)) && size != 1;
+    dp->kept_fraction = size;
+    SS_KEYS_NEED(scenario, shards > 1 || weights->element_bytes != dp->train->element_bytes,
+                 "weights that are gathered or cast", SS_KEY_RESHARD_AFTER_FORWARD,
+                 SS_KEY_FORWARD_PREFETCH, SS_KEY_BACKWARD_PREFETCH);
+    return SS_OK;
+}
+
+typedef struct {
+    ss_fsdp fsdp;
+    const ss_local_model *model;
+    ss_unit_state *units;
+    int64_t first_of_root; /* the root's first block in this pass, or -1 */
+    int64_t unfinished;    /* a block whose units are yet to be finished, or -1 */
+} wrapper;
+
+/* Has each unit of a block take the step. A block outside the pass has none. */
+static void take_step(wrapper *w, ss_unit_step *step, const ss_pass *pass, int64_t block)
+{
+    if (block < pass->blocks.start || block >= pass->blocks.start + pass->blocks.length)
+        return;
+    const ss_integers *units = ss_units_of(w->model, block);
+    for (int64_t i = 0; i < units->count; i++)
+        step(&w->fsdp, &w->units[units->items[i]], pass);
+}
+
+static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
+                        const ss_local_model *model)
+{
+    wrapper *w = SS_NEW(model->pool, wrapper, 1);
+    *w = (wrapper){{.builder = builder, .dp = dp},
+                   model,
+                   SS_NEW(model->pool, ss_unit_state, model->units.count),
+                   -1,
+                   -1};
+    for (int64_t i = 0; i < model->units.count; i++) {
+        const ss_unit *unit = &model->units.items[i];
+        w->units[i] = (ss_unit_state){.unit = unit, .shard_elements = ss_shard_elements(dp, unit)};
+        int64_t bytes = ss_mul(w->units[i].shard_elements, unit->storage->element_bytes);
+        if (unit->storage->is_on_host)
+            builder->program->ddr_bytes = ss_add(builder->program->ddr_bytes, bytes);
+        else
+            ss_hold(builder, SS_PARAM_MEMORY, bytes);
+    }
+    return w;
+}
+
+static void start_pass(void *state, const ss_pass *pass)
+{
+    wrapper *w = state;
+    w->first_of_root = w->unfinished = -1;
+    for (int64_t block = pass->blocks.start + pass->blocks.length - 1; block >= pass->blocks.start;
+         block--)
+        w->first_of_root = w->model->blocks.items[block].is_in_root ? block : w->first_of_root;
+    take_step(w, ss_gather_unit, pass, w->first_of_root);
+}
+
+static void before_block(void *state, const ss_pass *pass, int64_t block)
+{
+    wrapper *w = state;
+    take_step(w, ss_use_unit, pass, block);
+    if (pass->is_backward ? w->fsdp.dp->prefetches_before : w->fsdp.dp->prefetches_forward)
+        take_step(w, ss_prefetch_unit, pass, pass->is_backward ? block - 1 : block + 1);
+    if (pass->makes_gradients)
+        take_step(w, ss_begin_gradients, pass, block);
+}
+
+static void after_block(void *state, const ss_pass *pass, int64_t block)
+{
+    wrapper *w = state;
+    const ss_data_parallel *dp = w->fsdp.dp;
+    bool is_in_root = w->model->blocks.items[block].is_in_root;
+    if (!pass->is_backward && !is_in_root && dp->frees_units)
+        take_step(w, ss_free_after_forward, pass, block);
+    if (pass->is_backward && dp->prefetches_after)
+        take_step(w, ss_prefetch_unit, pass, block - 1);
+    if (!pass->makes_gradients)
+        return;
+    /* FSDP1's forward prefetch has the side effect of finishing each unit one block late. */
+    int64_t done = !is_in_root || block == w->first_of_root ? block : -1;
+    take_step(w, ss_finish_unit, pass, dp->prefetches_forward ? w->unfinished : done);
+    w->unfinished = dp->prefetches_forward ? done : -1;
+}
+
+static void end_pass(void *state, const ss_pass *pass)
+{
+    wrapper *w = state;
+    take_step(w, ss_finish_unit, pass, w->unfinished);
+    if (!pass->is_backward && w->fsdp.dp->frees_root)
+        take_step(w, ss_free_after_forward, pass, w->first_of_root);
+    ss_drop_gather_buffer(&w->fsdp);
+}
+
+static void await_reductions(void *state)
+{
+    ss_fsdp *fsdp = &((wrapper *)state)->fsdp;
+    ss_await(fsdp->builder, SS_COMPUTE_STREAM, fsdp->last_reduce_scatter);
+    ss_await(fsdp->builder, SS_COMPUTE_STREAM, ss_latest(fsdp->builder, SS_REPLICA_STREAM));
+    ss_drop_reduce_input(fsdp);
+}
+
+const ss_wrapper ss_fsdp_wrapper = {start_step,  start_pass, before_block,
+                                    after_block, end_pass,   await_reductions};

@@ -1,0 +1,66 @@
+/*
+ * What a kind of data parallelism is: how it reads its keys, and the wrapper that it puts around
+ * the passes. Like PyTorch's module hooks, a wrapper is called before and after every block, and
+ * emits the gathers and reductions. There are two: fsdp.h for sharded weights, buckets.h for whole
+ * ones.
+ */
+#ifndef SS_TRAIN_DP_KIND_H
+#define SS_TRAIN_DP_KIND_H
+
+#include "train/block.h"
+#include "train/settings.h"
+
+typedef struct ss_dp_kind ss_dp_kind;
+
+typedef struct {
+    const ss_dp_kind *kind;
+    const ss_train_settings *train;
+
+    /* With sharded weights. */
+    bool is_flat; /* a unit is one flat vector, as in FSDP1; else each tensor is cut by itself */
+    int64_t alignment; /* in elements, of the tensors in that vector */
+    bool is_in_pipeline;
+    bool frees_root, frees_units; /* after forward */
+    int64_t kept_fraction;        /* freeing leaves 1 / this much of a unit; 0 for only its shard */
+    bool prefetches_forward, prefetches_before, prefetches_after; /* the last two in backward */
+
+    /* With whole weights. */
+    double first_bucket_bytes, bucket_bytes;
+    bool finds_unused, gradients_are_views, overlaps_reductions;
+    bool splits_optimizer; /* each replica updates a slice of the weights, as in ZeRO-1 */
+} ss_data_parallel;
+
+/* One micro-batch going through one chunk. */
+typedef struct {
+    ss_span blocks;
+    bool is_backward;
+    bool makes_gradients;     /* of the weights, which a schedule may leave for a later pass */
+    bool is_last_micro_batch; /* whose gradients this chunk makes in the step */
+} ss_pass;
+
+typedef struct {
+    /* Holds the memory that lasts all step. Returns the `state` that the other hooks get. */
+    void *(*start_step)(ss_builder *builder, const ss_data_parallel *dp,
+                        const ss_local_model *model);
+
+    /* Each of these four may be NULL. */
+    void (*start_pass)(void *state, const ss_pass *pass);
+    void (*before_block)(void *state, const ss_pass *pass, int64_t block);
+    void (*after_block)(void *state, const ss_pass *pass, int64_t block);
+    void (*end_pass)(void *state, const ss_pass *pass);
+
+    /* Has compute wait for the reductions issued so far. */
+    void (*await_reductions)(void *state);
+} ss_wrapper;
+
+struct ss_dp_kind {
+    /* Reads its own keys into *dp. */
+    int (*read)(ss_data_parallel *dp, const ss_scenario *scenario, const ss_storage *weights,
+                ss_error *err);
+    const ss_wrapper *wrapper;
+    bool shards_weights;
+    bool cuts_any_dim;        /* it takes shard_dim */
+    bool can_skip_all_reduce; /* it takes train.accumulate no_all_reduce */
+};
+
+#endif

@@ -1,0 +1,53 @@
+#include "train/dp/table.h"
+
+#include "scenario/idle_keys.h"
+
+#include <inttypes.h>
+
+#define DECLARE(id, name) extern const ss_dp_kind ss_dp_##name;
+#define ADDRESS(id, name) &ss_dp_##name,
+SS_DATA_PARALLELISMS(DECLARE)
+static const ss_dp_kind *const kinds[] = {SS_DATA_PARALLELISMS(ADDRESS)};
+
+ss_storage ss_storage_on(const ss_data_parallel *dp, ss_data_ranks data)
+{
+    int64_t shards = dp->kind->shards_weights && data.shards > 0 ? data.shards : 1;
+    return (ss_storage){.is_trained = dp->train->is_training,
+                        .element_bytes = ss_dtype_bytes(dp->train->stored_dtype),
+                        .shards = {data.ranks.stride, shards},
+                        .replicas = {data.ranks.stride * shards, data.ranks.count / shards}};
+}
+
+/* For a workload in which n_shards and shard_dim are about the weights. */
+static int read_cut(ss_storage *weights, const ss_dp_kind *kind, const ss_scenario *scenario,
+                    ss_error *err)
+{
+    int64_t shards = ss_int(scenario, SS_KEY_N_SHARDS), dim = ss_int(scenario, SS_KEY_SHARD_DIM);
+    if (!kind->shards_weights && shards > 1)
+        return ss_invalid(err,
+                          "train.dp %s does not shard weights, so n_shards must be 1, not %" PRId64
+                          "; fsdp1 and fsdp2 do",
+                          ss_text(scenario, SS_KEY_DP), shards);
+    if (dim < 0 || dim > 1)
+        return ss_invalid(
+            err, "shard_dim: %" PRId64 " is not valid for parameters; expected 0 or 1", dim);
+    if (dim != 0 && !kind->cuts_any_dim)
+        ss_note(scenario, "shard_dim acts only with train.dp fsdp2");
+    SS_KEYS_NEED(scenario, weights->shards.count > 1, "weights in more than one shard",
+                 SS_KEY_SHARD_DIM);
+    weights->cut_dim = kind->cuts_any_dim ? (int)dim : 0;
+    return SS_OK;
+}
+
+int ss_data_parallel_read(ss_data_parallel *out, ss_storage *weights, const ss_scenario *scenario,
+                          const ss_train_settings *train, ss_data_ranks data, ss_error *err)
+{
+    const ss_dp_kind *kind = kinds[ss_choice(scenario, SS_KEY_DP)];
+    *out = (ss_data_parallel){.kind = kind, .train = train, .alignment = 1};
+    *weights = ss_storage_on(out, data);
+    if (data.shards > 0)
+        SS_TRY(read_cut(weights, kind, scenario, err));
+    if (train->accumulate == SS_NO_ALL_REDUCE && !kind->can_skip_all_reduce)
+        return ss_invalid(err, "train.accumulate no_all_reduce needs train.dp fsdp2");
+    return kind->read(out, scenario, weights, err);
+}

@@ -1,0 +1,237 @@
+#include "train/dp/units.h"
+
+#include "base/checked.h"
+
+static int64_t shards_of(const ss_unit_state *u)
+{
+    return u->unit->storage->shards.count;
+}
+
+static int64_t stored_bytes(const ss_unit_state *u)
+{
+    return ss_mul(u->shard_elements, u->unit->storage->element_bytes);
+}
+
+static int64_t whole_bytes(const ss_unit_state *u, int64_t element_bytes)
+{
+    return ss_mul(u->shard_elements, shards_of(u) * element_bytes);
+}
+
+/* Of the whole unit in the type that is computed with: its weights, or its fresh gradients. */
+static int64_t computed_bytes(const ss_fsdp *f, const ss_unit_state *u)
+{
+    return whole_bytes(u, f->dp->train->element_bytes);
+}
+
+static bool is_cast(const ss_fsdp *f, const ss_unit_state *u)
+{
+    return u->unit->storage->element_bytes != f->dp->train->element_bytes;
+}
+
+/* What gathering allocates. With one shard it only casts, or does nothing at all. */
+static int64_t gathered_bytes(const ss_fsdp *f, const ss_unit_state *u)
+{
+    bool is_in_place = shards_of(u) == 1 && !is_cast(f, u) && !u->unit->storage->is_on_host;
+    return is_in_place ? 0 : computed_bytes(f, u);
+}
+
+static int64_t kept_fraction(const ss_fsdp *f, const ss_unit_state *u)
+{
+    int64_t fraction = f->dp->kept_fraction;
+    return fraction > 0 && fraction < shards_of(u) && shards_of(u) % fraction == 0 ? fraction : 0;
+}
+
+static void throttle_at(ss_fsdp *f, ss_mark mark)
+{
+    f->throttle[0] = f->throttle[1];
+    f->throttle[1] = mark;
+}
+
+static void gather(ss_fsdp *f, ss_unit_state *u, ss_mark start)
+{
+    ss_builder *builder = f->builder;
+    int64_t bytes = gathered_bytes(f, u);
+    if (u->state == SS_ARRIVING || u->state == SS_WHOLE || bytes == 0)
+        return;
+    bool is_partial = u->state == SS_PARTLY_FREED;
+    ss_axis shards = u->unit->storage->shards;
+    double cast_bytes = (double)u->shard_elements *
+                        (double)(u->unit->storage->element_bytes + f->dp->train->element_bytes);
+    u->state = SS_ARRIVING;
+    ss_hold(builder, SS_BUFFER_MEMORY, bytes);
+    if (shards.count == 1) {
+        u->arrival = ss_emit_copy(builder, u->unit->name, cast_bytes);
+        return;
+    }
+    if (is_partial) {
+        shards.count = kept_fraction(f, u);
+        ss_release(builder, SS_BUFFER_MEMORY, bytes / shards.count);
+    } else if (!f->dp->is_flat || is_cast(f, u)) {
+        ss_op copy_in = ss_kernel_op(SS_COPY_WORK, ss_copy(&builder->plan->devices, cast_bytes));
+        copy_in.stream = SS_COPY_STREAM;
+        start = ss_emit_after(builder, copy_in, u->unit->name, start);
+    }
+    u->arrival = ss_emit_after(
+        builder, ss_collective_op(builder->plan, SS_SHARD_STREAM, shards, SS_ALL_GATHER, bytes),
+        u->unit->name, start);
+}
+
+void ss_gather_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    gather(f, u, f->throttle[0]);
+}
+
+void ss_prefetch_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    gather(f, u, f->dp->is_flat ? f->throttle[0] : ss_latest(f->builder, SS_COMPUTE_STREAM));
+}
+
+void ss_drop_gather_buffer(ss_fsdp *f)
+{
+    ss_release(f->builder, SS_BUFFER_MEMORY, f->last_gather_bytes);
+    f->last_gather_bytes = 0;
+}
+
+/* Cutting columns costs FSDP2 one more pass over the unit in each of its two big copies. */
+static double reorder_bytes(const ss_fsdp *f, const ss_unit_state *u)
+{
+    return u->unit->storage->cut_dim > 0 && shards_of(u) > 1 ? 2 * (double)computed_bytes(f, u) : 0;
+}
+
+void ss_use_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    ss_gather_unit(f, u, pass);
+    if (u->state != SS_ARRIVING)
+        return;
+    u->state = SS_WHOLE;
+    ss_await(f->builder, SS_COMPUTE_STREAM, u->arrival);
+    if (f->dp->is_flat || shards_of(u) == 1)
+        return;
+    /* FSDP2 copies each tensor out of the gathered buffer. */
+    int64_t bytes = gathered_bytes(f, u);
+    ss_hold(f->builder, SS_BUFFER_MEMORY, bytes);
+    throttle_at(f,
+                ss_emit_copy(f->builder, u->unit->name, 2 * (double)bytes + reorder_bytes(f, u)));
+    ss_drop_gather_buffer(f);
+    f->last_gather_bytes = bytes;
+    if (pass->is_backward)
+        ss_drop_gather_buffer(f);
+}
+
+static void free_unit(ss_fsdp *f, ss_unit_state *u, int64_t fraction)
+{
+    if (u->state != SS_WHOLE)
+        return;
+    int64_t bytes = gathered_bytes(f, u);
+    ss_release(f->builder, SS_BUFFER_MEMORY, bytes - (fraction > 0 ? bytes / fraction : 0));
+    u->state = fraction > 0 ? SS_PARTLY_FREED : SS_SHARDED;
+    if (f->dp->is_flat)
+        throttle_at(f, ss_latest(f->builder, SS_COMPUTE_STREAM));
+}
+
+void ss_free_after_forward(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    free_unit(f, u, f->dp->train->is_training ? kept_fraction(f, u) : 0);
+}
+
+void ss_begin_gradients(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    if (u->unit->storage->is_trained && !u->is_in_backward)
+        ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
+    u->is_in_backward = true;
+}
+
+static int64_t kept_gradient_bytes(const ss_fsdp *f, const ss_unit_state *u)
+{
+    return f->dp->is_flat ? computed_bytes(f, u) : whole_bytes(u, f->dp->train->reduce_bytes);
+}
+
+/* Adds this micro-batch's gradients to the whole ones that wait for a later reduction. */
+static void keep_gradients(ss_fsdp *f, ss_unit_state *u)
+{
+    int64_t fresh_bytes = computed_bytes(f, u), kept_bytes = kept_gradient_bytes(f, u);
+    ss_emit_copy(f->builder, u->unit->name, (double)(fresh_bytes + 2 * kept_bytes));
+    ss_release(f->builder, SS_GRAD_MEMORY, fresh_bytes);
+    if (!u->has_whole_gradient)
+        ss_hold(f->builder, SS_GRAD_MEMORY, kept_bytes);
+    u->has_whole_gradient = true;
+}
+
+void ss_drop_reduce_input(ss_fsdp *f)
+{
+    ss_release(f->builder, SS_BUFFER_MEMORY, f->last_reduce_bytes);
+    f->last_reduce_bytes = 0;
+}
+
+/* FSDP1 joins the gradients into one flat tensor before it frees the unit. */
+static void join_gradients(ss_fsdp *f, const ss_unit_state *u)
+{
+    ss_drop_reduce_input(f);
+    ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
+    ss_release(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
+}
+
+/* Packs the gradients into the reduction's input, which stays held. */
+static void pack_gradients(ss_fsdp *f, ss_unit_state *u)
+{
+    const ss_train_settings *train = f->dp->train;
+    int64_t source_bytes = u->has_whole_gradient ? kept_gradient_bytes(f, u) : computed_bytes(f, u);
+    int64_t input_bytes = whole_bytes(u, train->reduce_bytes);
+    /* FSDP1 only joins them here, and casts on its reduce stream. */
+    int64_t packed_bytes = f->dp->is_flat ? source_bytes : input_bytes;
+    bool adds_to_shard = train->grad_accum > 1 && train->accumulate != SS_NO_SYNC;
+    if (!f->dp->is_flat)
+        ss_await(f->builder, SS_COMPUTE_STREAM, f->last_reduce_scatter);
+    ss_drop_reduce_input(f);
+    ss_hold(f->builder, SS_BUFFER_MEMORY, input_bytes);
+    f->last_reduce_bytes = input_bytes;
+    ss_emit_copy(f->builder, u->unit->name,
+                 (double)(source_bytes + packed_bytes) +
+                     (adds_to_shard ? 3 * (double)stored_bytes(u) : 0) + reorder_bytes(f, u));
+    ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
+    u->has_whole_gradient = false;
+}
+
+static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
+{
+    ss_builder *builder = f->builder;
+    const ss_storage *storage = u->unit->storage;
+    int64_t reduce_bytes = f->dp->train->reduce_bytes;
+    pack_gradients(f, u);
+    ss_op scatter = ss_collective_op(builder->plan, SS_SHARD_STREAM, storage->shards,
+                                     SS_REDUCE_SCATTER, whole_bytes(u, reduce_bytes));
+    f->last_reduce_scatter =
+        ss_emit_after(builder, scatter, u->unit->name, ss_latest(builder, SS_COMPUTE_STREAM));
+    if (across_replicas) {
+        ss_op sum = ss_collective_op(builder->plan, SS_REPLICA_STREAM, storage->replicas,
+                                     SS_ALL_REDUCE, ss_mul(u->shard_elements, reduce_bytes));
+        ss_emit_after(builder, sum, u->unit->name, f->last_reduce_scatter);
+    }
+    if (shards_of(u) == 1) /* the input itself becomes the gradient */
+        ss_drop_reduce_input(f);
+    if (!u->has_gradient)
+        ss_hold(builder, SS_GRAD_MEMORY, stored_bytes(u));
+    u->has_gradient = true;
+}
+
+void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    const ss_data_parallel *dp = f->dp;
+    bool is_trained = u->unit->storage->is_trained;
+    bool reduces = pass->is_last_micro_batch || dp->train->accumulate != SS_NO_SYNC;
+    /* FSDP1's SHARD_GRAD_OP, and pipelines, keep the weights for the next micro-batch. */
+    bool stays_whole = !reduces && !dp->frees_units && (dp->is_flat || dp->is_in_pipeline);
+    u->is_in_backward = false;
+    if (dp->is_flat && is_trained)
+        join_gradients(f, u);
+    if (!stays_whole)
+        free_unit(f, u, 0);
+    if (is_trained && (!reduces || u->has_whole_gradient))
+        keep_gradients(f, u);
+    if (is_trained && reduces && u->shard_elements > 0)
+        reduce_gradients(f, u, pass->is_last_micro_batch || dp->train->accumulate == SS_SYNC);
+}

@@ -1,0 +1,224 @@
+#include "train/optimizer/distributor.h"
+
+#include "base/checked.h"
+#include "scenario/idle_keys.h"
+#include "train/dp/pieces.h"
+#include "train/optimizer/block_cost.h"
+#include "train/optimizer/blocks.h"
+
+#include <inttypes.h>
+
+/* Above this order, no timing of eigh or QR backs the model. */
+#define LARGEST_MEASURED_ORDER 3072
+
+typedef struct {
+    double elements, states, element_bytes;
+} elementwise;
+
+/* AdamW reads or writes 7 values per element: the gradient once, weight and two states twice. */
+static double elementwise_s(const ss_device *device, const void *kernel)
+{
+    const elementwise *x = kernel;
+    double bytes = device->k->adam_bytes * (3 + 2 * x->states) / 7 * x->element_bytes / 4;
+    return x->elements * bytes / device->gpu->memory_bytes_per_s;
+}
+
+static ss_work elementwise_work(const ss_distributor *d, int64_t elements, int states)
+{
+    return ss_work_of(&d->plan->devices, elementwise_s,
+                      &(elementwise){(double)elements, states, (double)d->storage->element_bytes});
+}
+
+static ss_update cost_block(const ss_distributor *d, const ss_shape *block)
+{
+    ss_block_storage storage = {true, d->optimizer->extra_buffers, d->storage->element_bytes,
+                                ss_dtype_bytes(SS_FP32)};
+    ss_block_work work;
+    ss_block_work_of(&work, d->optimizer->kind->method, &storage, block);
+    for (int i = 0; work.refresh_count > 0 && i < block->dims; i++)
+        if (block->extent[i] > LARGEST_MEASURED_ORDER)
+            ss_note(d->plan->scenario, "no measurement backs decompositions above order 3072");
+    /* Grafting takes the norms of two directions, which is as much as one more state. */
+    ss_work passes = elementwise_work(d, ss_elements(block), work.moments + d->optimizer->grafts);
+    return (ss_update){ss_work_add(ss_block_step(&d->plan->devices, &work), passes),
+                       ss_block_refresh(&d->plan->devices, &work), work.state_bytes};
+}
+
+ss_update ss_block_update(ss_distributor *d, const ss_shape *block)
+{
+    int64_t index = ss_map_intern(d->plan->pool, &d->update_index,
+                                  ss_hash_ints(block->extent, block->dims), d->updates.count);
+    if (index == d->updates.count)
+        SS_PUSH(d->plan->pool, d->updates, cost_block(d, block));
+    return d->updates.items[index];
+}
+
+static ss_shape merged_shape(const ss_distributor *d, const ss_shape *tensor)
+{
+    return ss_merge_dims(tensor, d->optimizer->max_dim, d->optimizer->kind->least_dims);
+}
+
+static double time_of_block(const ss_shape *block, const void *context)
+{
+    ss_distributor *d = (ss_distributor *)context;
+    ss_update update = ss_block_update(d, block);
+    return update.step.gpu_s[0] + update.refresh.gpu_s[0] / (double)d->optimizer->frequency;
+}
+
+/* A whole parameter costs as much as its blocks, which are counted as equal to the first. */
+static double time_of_parameter(const ss_shape *parameter, const void *context)
+{
+    const ss_distributor *d = context;
+    ss_shape block = merged_shape(d, parameter);
+    double count = (double)ss_block_count(&block, d->optimizer->max_dim);
+    for (int i = 0; i < block.dims; i++)
+        block.extent[i] = ss_min(block.extent[i], d->optimizer->max_dim);
+    return count * time_of_block(&block, context);
+}
+
+static ss_distribution distribute(ss_pool *pool, ss_distributor *d, const ss_shapes *shapes,
+                                  int64_t members, int64_t element_bytes, bool are_blocks)
+{
+    ss_memory_cost memory = {element_bytes, SS_SLOT_ALIGNMENT_BYTES};
+    ss_block_cost cost = {ss_cost_by_memory, &memory};
+    if (d->optimizer->polynomial.count > 0)
+        cost = (ss_block_cost){ss_cost_by_polynomial, &d->optimizer->polynomial};
+    else if (d->optimizer->balances_time)
+        cost = (ss_block_cost){are_blocks ? time_of_block : time_of_parameter, d};
+    return ss_distribute(pool, shapes, members, element_bytes, cost);
+}
+
+int ss_distributor_start(ss_distributor *d, ss_error *err)
+{
+    const ss_optimizer_settings *optimizer = d->optimizer;
+    ss_axis replicas = d->storage->replicas;
+    d->splits = optimizer->uses_blocks && (optimizer->always_splits || replicas.count > 1);
+    d->trainers = (ss_axis){replicas.stride, !optimizer->uses_blocks     ? 1
+                                             : optimizer->trainers == -1 ? replicas.count
+                                                                         : optimizer->trainers};
+    if (d->trainers.count < 1 || replicas.count % d->trainers.count != 0)
+        return ss_invalid(err,
+                          "optimizer.num_trainers_per_group %" PRId64
+                          " must be -1 or divide the %" PRId64 " replicas",
+                          optimizer->trainers, replicas.count);
+    const ss_scenario *scenario = d->plan->scenario;
+    bool has_owners = optimizer->assignment == SS_ROUND_ROBIN;
+    SS_KEYS_NEED(scenario, replicas.count > 1, "more than one replica", SS_KEY_TRAINERS_PER_GROUP);
+    SS_KEYS_NEED(scenario, d->splits, "blocks that are split across replicas",
+                 SS_KEY_COMMUNICATION_DTYPE);
+    SS_KEYS_NEED(scenario, d->trainers.count > 1 || has_owners,
+                 "blocks that are dealt out to several ranks", SS_KEY_BALANCE);
+    ss_shapes shapes = {0};
+    for (const ss_unit *unit = d->model->units.items; unit <= SS_LAST(d->model->units); unit++) {
+        if (unit->storage != d->storage)
+            continue;
+        d->shard_elements += ss_shard_elements(d->dp, unit);
+        for (int64_t i = 0; has_owners && i < unit->params.count; i++)
+            SS_PUSH(d->plan->pool, shapes, unit->params.items[i].shape);
+    }
+    if (has_owners)
+        d->owners = distribute(d->plan->pool, d, &shapes, d->storage->shards.count,
+                               d->storage->element_bytes, false)
+                        .owners;
+    return SS_OK;
+}
+
+static void add_local_tensors(ss_shapes *tensors, ss_pool *pool, const ss_distributor *d,
+                              const ss_held_piece *piece)
+{
+    if (piece->is_flat)
+        ss_recover_tensors(tensors, pool, &piece->param->shape, piece->offset.extent[0],
+                           piece->offset.extent[0] + piece->shape.extent[0]);
+    else if (d->optimizer->assignment != SS_LOCAL_ROWS)
+        SS_PUSH(pool, *tensors, piece->param->shape);
+    else if (ss_elements(&piece->shape) > 0)
+        SS_PUSH(pool, *tensors, piece->shape);
+}
+
+static int cut_into_blocks(ss_shard_work *work, ss_pool *pool, const ss_distributor *d,
+                           const ss_shapes *tensors, ss_error *err)
+{
+    int64_t count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (int64_t i = 0; i < tensors->count; i++) {
+            ss_shape merged = merged_shape(d, &tensors->items[i]);
+            if (pass == 0) {
+                count = ss_add(count, ss_block_count(&merged, d->optimizer->max_dim));
+                work->block_elements += ss_elements(&merged);
+            } else {
+                ss_append_blocks(&work->blocks, pool, &merged, d->optimizer->max_dim);
+            }
+        }
+        if (count > SS_MAX_BLOCKS)
+            return ss_invalid(err,
+                              "a rank has more than the limit of %d blocks; raise "
+                              "optimizer.max_preconditioner_dim",
+                              SS_MAX_BLOCKS);
+    }
+    return SS_OK;
+}
+
+static ss_update plain_update(const ss_distributor *d, int64_t elements, int64_t rows)
+{
+    const ss_optimizer_settings *optimizer = d->optimizer;
+    int64_t split = d->dp->splits_optimizer ? d->storage->replicas.count : 1,
+            owned = ss_ceil_div(elements, split);
+    bool keeps_weights =
+        d->dp->splits_optimizer && d->storage->element_bytes != d->dp->train->element_bytes;
+    int64_t values = owned * (optimizer->states_per_element + keeps_weights) +
+                     ss_ceil_div(rows, split) * optimizer->states_per_row;
+    return (ss_update){.step = elementwise_work(d, owned, optimizer->states_per_element),
+                       .state_bytes = ss_mul(values, d->storage->element_bytes)};
+}
+
+int ss_shard_work_of(ss_shard_work *out, ss_pool *pool, ss_distributor *d, int64_t shard,
+                     ss_error *err)
+{
+    *out = (ss_shard_work){0};
+    ss_held_pieces pieces = {0};
+    for (const ss_unit *unit = d->model->units.items; unit <= SS_LAST(d->model->units); unit++)
+        if (unit->storage == d->storage)
+            ss_add_pieces(&pieces, pool, d->dp, unit, shard);
+    ss_shapes tensors = {0};
+    int64_t plain_elements = 0, plain_rows = 0;
+    for (int64_t i = 0; i < pieces.count; i++) {
+        const ss_held_piece *piece = &pieces.items[i];
+        int64_t elements = ss_elements(&piece->shape);
+        if (!d->optimizer->uses_blocks ||
+            (piece->param->is_embedding && !d->optimizer->blocks_embeddings)) {
+            plain_elements += elements;
+            plain_rows += piece->shape.dims > 0 ? piece->shape.extent[0] : 1;
+            continue;
+        }
+        out->rows_bytes += elements * d->storage->element_bytes;
+        if (d->owners == NULL || d->owners[i] == shard)
+            add_local_tensors(&tensors, pool, d, piece);
+    }
+    out->plain = plain_update(d, plain_elements, plain_rows);
+    SS_TRY(cut_into_blocks(out, pool, d, &tensors, err));
+    if (d->splits)
+        out->split = distribute(pool, d, &out->blocks, d->trainers.count,
+                                d->optimizer->communication_bytes, true);
+    return SS_OK;
+}
+
+const bool *ss_shard_changes(const ss_distributor *d)
+{
+    int64_t shards = d->storage->shards.count;
+    bool *changes = SS_NEW(d->plan->pool, bool, shards + 2);
+    bool all_differ =
+        d->dp->is_flat ? d->optimizer->uses_blocks : d->optimizer->assignment == SS_ROUND_ROBIN;
+    for (int64_t shard = 0; shard < shards; shard++)
+        changes[shard] = shard == 0 || all_differ;
+    /* A tensor's pieces are full up to some shard, which has the remainder, and then empty. */
+    for (const ss_unit *unit = d->model->units.items; unit <= SS_LAST(d->model->units); unit++)
+        for (int64_t i = 0;
+             !d->dp->is_flat && unit->storage == d->storage && i < unit->params.count; i++) {
+            const ss_shape *shape = &unit->params.items[i].shape;
+            ss_span first = ss_cut_of(d->storage, shape, 0),
+                    last = ss_cut_of(d->storage, shape, shards - 1);
+            int64_t full_shards = (last.start + last.length) / ss_max(first.length, 1);
+            changes[full_shards] = changes[full_shards + 1] = true;
+        }
+    return changes;
+}

@@ -1,0 +1,70 @@
+#include "train/optimizer/settings.h"
+
+#include "io/text.h"
+
+#define DECLARE(id, name) extern const ss_optimizer_kind ss_optimizer_##name;
+#define ADDRESS(id, name) &ss_optimizer_##name,
+SS_OPTIMIZERS(DECLARE)
+static const ss_optimizer_kind *const kinds[] = {SS_OPTIMIZERS(ADDRESS)};
+
+const ss_optimizer_kind *ss_optimizer_named(const char *name)
+{
+    return kinds[ss_find_word(ss_keys[SS_KEY_OPTIMIZER].type->words, name)];
+}
+
+static void read_block_keys(ss_optimizer_settings *out, const ss_data_parallel *dp,
+                            const ss_scenario *scenario)
+{
+    out->blocks_embeddings = ss_flag(scenario, SS_KEY_PRECONDITION_EMBEDDINGS);
+    out->grafts = !ss_is(scenario, SS_KEY_GRAFTING, "none");
+    out->extra_buffers =
+        1 + ss_flag(scenario, SS_KEY_MOMENTUM) + ss_is(scenario, SS_KEY_GRAFTING, "adam");
+    out->max_dim = ss_int(scenario, SS_KEY_MAX_PRECONDITIONER_DIM);
+    out->frequency = out->kind->refreshes ? ss_int(scenario, SS_KEY_PRECONDITION_FREQUENCY) : 1;
+    out->communication_bytes = ss_bytes_per_element(scenario, SS_KEY_COMMUNICATION_DTYPE);
+    if (dp->kind->shards_weights && !dp->is_flat)
+        out->assignment = (ss_assignment)ss_choice(scenario, SS_KEY_ASSIGNMENT);
+    out->always_splits = !dp->kind->shards_weights || ss_is(scenario, SS_KEY_DISTRIBUTOR, "hybrid");
+    out->trainers = ss_int(scenario, SS_KEY_TRAINERS_PER_GROUP);
+    out->balances_time = ss_is(scenario, SS_KEY_BALANCE, "time");
+    SS_JSON_EACH (coefficient, ss_value(scenario, SS_KEY_BALANCE))
+        out->polynomial.coefficients[out->polynomial.count++] = coefficient->valuedouble;
+}
+
+int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss_scenario *scenario,
+                      ss_error *err)
+{
+    const ss_optimizer_kind *kind = ss_optimizer_named(ss_text(scenario, SS_KEY_OPTIMIZER));
+    const ss_optimizer_kind *plain = kind->method != NULL ? kinds[SS_ADAMW] : kind;
+    *out = (ss_optimizer_settings){
+        .kind = kind,
+        .states_per_element = plain->states_per_element +
+                              (plain->takes_momentum && ss_flag(scenario, SS_KEY_MOMENTUM)),
+        .states_per_row = plain->states_per_row,
+        .frequency = 1,
+        .uses_blocks = kind->method != NULL};
+    if (!out->uses_blocks)
+        return SS_OK;
+    if (dp->is_flat && !ss_flag(scenario, SS_KEY_USE_ORIG_PARAMS))
+        return ss_invalid(err,
+                          "optimizer.name %s needs the parameters' shapes, so "
+                          "train.use_orig_params must be true",
+                          ss_text(scenario, SS_KEY_OPTIMIZER));
+    if (dp->splits_optimizer && dp->train->is_training)
+        ss_note(scenario, "this optimizer splits its own work, so zero1 runs as ddp");
+    dp->splits_optimizer = false;
+    read_block_keys(out, dp, scenario);
+    return SS_OK;
+}
+
+int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
+                             const ss_storage *storage)
+{
+    if (storage->is_on_host)
+        return 0;
+    if (dp->splits_optimizer)
+        return dp->train->element_bytes;
+    /* Blocks may be dealt out unevenly, so no rank is sure to hold their state. */
+    bool has_even_state = storage->is_trained && !optimizer->uses_blocks;
+    return storage->element_bytes * (1 + (has_even_state ? optimizer->states_per_element : 0));
+}

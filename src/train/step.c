@@ -1,0 +1,100 @@
+#include "train/step.h"
+
+#include "train/dp/pieces.h"
+#include "train/pipeline/emit.h"
+
+int ss_training_new(ss_training **out, ss_plan *plan, ss_training_ranks ranks, ss_error *err)
+{
+    ss_training *t = plan->state = *out = SS_NEW(plan->pool, ss_training, 1);
+    t->plan = plan;
+    SS_TRY(ss_train_settings_read(&t->settings, plan->scenario, ranks.batch_ranks, err));
+    plan->grad_accum = t->settings.grad_accum;
+    plan->global_batch = t->settings.global_batch;
+    t->model_of = SS_NEW(plan->pool, int32_t, plan->mesh.ranks);
+    SS_TRY(
+        ss_data_parallel_read(&t->dp, &t->weights, plan->scenario, &t->settings, ranks.data, err));
+    SS_TRY(ss_optimizer_read(&t->optimizer, &t->dp, plan->scenario, err));
+    return ss_pipeline_read(&t->pipeline, plan, &t->settings, err);
+}
+
+ss_local_model *ss_training_add_model(ss_training *t)
+{
+    SS_PUSH(t->plan->pool, t->models, ss_local_model_new(t->plan->pool, &t->weights));
+    return *SS_LAST(t->models);
+}
+
+static int plan_passes(const ss_training *t, ss_error *err)
+{
+    ss_part *part = ss_plan_add_part(t->plan, SS_FORWARD, 1);
+    part->program_of = t->model_of;
+    int64_t *place_of = SS_NEW(t->plan->pool, int64_t, t->models.count);
+    for (int64_t rank = t->pipeline.axis.stride;
+         t->pipeline.axis.count > 1 && rank < t->plan->mesh.ranks; rank++)
+        place_of[t->model_of[rank]] = ss_index_on(t->pipeline.axis, rank);
+    for (int64_t index = 0; index < t->models.count; index++) {
+        SS_TRY(ss_check_units(&t->dp, t->models.items[index], err));
+        ss_builder builder = ss_builder_new(t->plan, SS_FORWARD);
+        ss_passes passes = ss_passes_start(&builder, &t->dp, t->models.items[index]);
+        SS_TRY(ss_emit_schedule(&passes, &t->pipeline, place_of[index], err));
+        int32_t program;
+        SS_TRY(ss_builder_finish(&program, &builder, part, err));
+    }
+    return SS_OK;
+}
+
+static int plan_endings(ss_training *t, ss_error *err)
+{
+    int64_t places = t->pipeline.size.ranks, length = t->plan->mesh.ranks / places;
+    t->distributors = SS_NEW(t->plan->pool, ss_distributors, places);
+    ss_add_endings(t->plan, &t->optimizer);
+    for (int64_t place = 0; place < places; place++) {
+        const ss_local_model *model = t->models.items[t->model_of[place * length]];
+        SS_TRY(ss_distributors_of(&t->distributors[place], t->plan, &t->dp, &t->optimizer, model,
+                                  err));
+        SS_TRY(ss_plan_updates(t->plan, &t->distributors[place], (ss_span){place * length, length},
+                               err));
+    }
+    return SS_OK;
+}
+
+int ss_training_finish(ss_training *t, double forward_flops, ss_error *err)
+{
+    double micro_batches = (double)t->settings.global_batch / (double)t->settings.micro_batch;
+    t->plan->model_flops = (t->settings.is_training ? 3 : 1) * forward_flops * micro_batches;
+    SS_TRY(plan_passes(t, err));
+    return t->settings.is_training ? plan_endings(t, err) : SS_OK;
+}
+
+static void describe_unit(cJSON *json, ss_pool *pool, const ss_training *t, const ss_unit *unit,
+                          bool is_root, int64_t rank)
+{
+    ss_held_pieces pieces = {0};
+    ss_add_pieces(&pieces, pool, &t->dp, unit, ss_index_on(unit->storage->shards, rank));
+    int64_t tp_index = ss_index_on(ss_axis_named(&t->plan->mesh, "tp"), rank);
+    for (ss_held_piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        const ss_param *param = piece->param;
+        if (param->tp_dim >= 0 && !piece->is_flat)
+            piece->offset.extent[param->tp_dim] +=
+                tp_index / param->tp_copies * param->shape.extent[param->tp_dim];
+        const char *name =
+            is_root ? param->name : ss_format(pool, "%s.%s", unit->name, param->name);
+        cJSON *shard = ss_describe_shard(json, name, &piece->shape, &piece->offset);
+        if (piece->is_flat)
+            cJSON_AddTrueToObject(shard, "flat");
+    }
+}
+
+void ss_describe_training(cJSON *json, ss_pool *pool, const ss_plan *plan, int64_t rank)
+{
+    const ss_training *t = plan->state;
+    const ss_local_model *model = t->models.items[t->model_of[rank]];
+    for (int64_t i = 0; i < model->root_units.count; i++)
+        describe_unit(json, pool, t, &model->units.items[model->root_units.items[i]], true, rank);
+    for (const ss_block *block = model->blocks.items;
+         block < model->blocks.items + model->blocks.count; block++)
+        for (int64_t i = 0; i < block->units.count; i++)
+            describe_unit(json, pool, t, &model->units.items[block->units.items[i]], false, rank);
+    if (t->settings.is_training)
+        ss_describe_update(json, pool, plan, &t->distributors[ss_index_on(t->pipeline.axis, rank)],
+                           rank);
+}

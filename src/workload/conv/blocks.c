@@ -1,0 +1,221 @@
+#include "workload/conv/blocks.h"
+
+#include "base/checked.h"
+
+#include <math.h>
+
+static const ss_window *window_of(const ss_conv_layer *layer, int dim)
+{
+    return &layer->windows[dim - SS_FIRST_SPATIAL_DIM];
+}
+
+static int64_t bytes_of(const ss_conv_shard *shard, const ss_shape *shape)
+{
+    return ss_mul(ss_elements(shape), shard->train->element_bytes);
+}
+
+static void add_kernel(ss_ops *ops, const ss_conv_shard *shard, ss_activity activity, ss_work work)
+{
+    ss_ops_add(ops, shard->plan->pool, ss_kernel_op(activity, work));
+}
+
+static void add_copy(ss_ops *ops, const ss_conv_shard *shard, double bytes)
+{
+    add_kernel(ops, shard, SS_COPY_WORK, ss_copy(&shard->plan->devices, bytes));
+}
+
+/* The memory traffic of reaching a slab inside its tensor: short pieces waste whole transactions.
+ */
+static double strided_bytes(const ss_conv_shard *shard, const ss_shape *slab, int dim,
+                            bool *is_one_piece)
+{
+    ss_shape piece = *slab;
+    for (int outer = 0; outer < dim; outer++)
+        if (outer != SS_CHANNEL_DIM || !shard->net->is_channels_last)
+            piece.extent[outer] = 1;
+    double piece_bytes = (double)bytes_of(shard, &piece), unit = shard->plan->k->transaction_bytes;
+    *is_one_piece = ss_elements(&piece) == ss_elements(slab);
+    return piece_bytes == 0
+               ? 0
+               : (double)bytes_of(shard, slab) * ceil(piece_bytes / unit) * unit / piece_bytes;
+}
+
+/* One blocking round with both neighbours. Returns the traffic of putting their slabs in place. */
+static double add_round(ss_ops *ops, const ss_conv_shard *shard, const ss_spatial_cut *cut,
+                        const ss_shape *slab, bool is_periodic)
+{
+    ss_plan *plan = shard->plan;
+    int64_t bytes = bytes_of(shard, slab), wrap = (cut->shards - 1) * cut->stride;
+    bool has_lower = cut->shards > 1 && (is_periodic || !cut->is_first);
+    bool has_upper = cut->shards > 1 && (is_periodic || !cut->is_last), is_one_piece;
+    int64_t lower = cut->is_first ? wrap : -cut->stride, upper = cut->is_last ? -wrap : cut->stride;
+    double slab_bytes = strided_bytes(shard, slab, cut->dim, &is_one_piece) + (double)bytes;
+    add_copy(ops, shard, is_one_piece ? 0 : (has_lower + has_upper) * slab_bytes);
+    if (has_lower) {
+        ss_ops_add(ops, plan->pool, ss_send_op(plan, SS_SEND_DOWN_STREAM, lower, bytes));
+        ss_ops_add(ops, plan->pool, ss_receive_op(plan, SS_SEND_UP_STREAM, -lower, bytes));
+    }
+    if (has_upper) {
+        ss_ops_add(ops, plan->pool, ss_send_op(plan, SS_SEND_UP_STREAM, upper, bytes));
+        ss_ops_add(ops, plan->pool, ss_receive_op(plan, SS_SEND_DOWN_STREAM, -upper, bytes));
+    }
+    ss_ops_join(ops, plan->pool);
+    return (has_lower + has_upper) * slab_bytes;
+}
+
+/* Forward attaches the halos one dimension at a time; backward sheds them in the same order. */
+static void add_exchanges(ss_ops *ops, const ss_conv_shard *shard, const ss_conv_layer *layer,
+                          ss_shape *shape, bool is_backward)
+{
+    for (const ss_spatial_cut *cut = shard->cuts; cut < shard->cuts + shard->cut_count; cut++) {
+        int64_t halo = ss_halo_width(window_of(layer, cut->dim));
+        if (halo == 0)
+            continue;
+        ss_shape slab = *shape;
+        slab.extent[cut->dim] = halo;
+        double placing_bytes = add_round(ops, shard, cut, &slab, layer->is_periodic);
+        shape->extent[cut->dim] += is_backward ? -2 * halo : 2 * halo;
+        /* Attaching copies the whole tensor; backward adds the slabs in place. */
+        add_copy(ops, shard,
+                 is_backward ? 2 * placing_bytes
+                             : 2 * (double)bytes_of(shard, shape) + placing_bytes);
+    }
+}
+
+static bool is_cut(const ss_conv_shard *shard, int dim)
+{
+    for (int i = 0; i < shard->cut_count; i++)
+        if (shard->cuts[i].dim == dim)
+            return true;
+    return false;
+}
+
+static int cut_conv_extent(int64_t *extent, const ss_conv_shard *shard, const ss_window *window,
+                           ss_error *err)
+{
+    SS_TRY(ss_check_shard(window, *extent, err));
+    const char *objection = ss_distconv_objection(window, *extent);
+    if (objection != NULL)
+        ss_note(shard->plan->scenario, objection);
+    *extent = ss_shard_output_extent(window, *extent);
+    return SS_OK;
+}
+
+/* A pool runs on the shard alone, which is right only if no window straddles two. */
+static int cut_pool_extent(int64_t *extent, const ss_conv_shard *shard, const ss_window *window,
+                           int64_t shards, ss_error *err)
+{
+    if (shards > 1 && *extent % window->stride != 0)
+        return ss_invalid(err, "a shard's extent %lld is not a multiple of the pool's stride %lld",
+                          (long long)*extent, (long long)window->stride);
+    if (shards > 1 &&
+        (window->padding > 0 || window->dilation * (window->kernel - 1) >= window->stride))
+        ss_note(shard->plan->scenario, "overlapping pools differ from the unsharded result");
+    *extent = ss_output_extent(window, *extent);
+    return SS_OK;
+}
+
+static int output_shape(ss_shape *out, const ss_conv_shard *shard, const ss_conv_layer *layer,
+                        ss_error *err)
+{
+    *out = shard->shape;
+    out->extent[SS_CHANNEL_DIM] = layer->out_channels;
+    if (layer->op > SS_LAYER_POOL)
+        return SS_OK;
+    for (int dim = SS_FIRST_SPATIAL_DIM; dim < out->dims; dim++)
+        if (!is_cut(shard, dim))
+            out->extent[dim] = ss_output_extent(window_of(layer, dim), out->extent[dim]);
+    for (const ss_spatial_cut *cut = shard->cuts; cut < shard->cuts + shard->cut_count; cut++) {
+        int64_t *extent = &out->extent[cut->dim];
+        const ss_window *window = window_of(layer, cut->dim);
+        SS_TRY_IN(layer->op == SS_LAYER_CONV
+                      ? cut_conv_extent(extent, shard, window, err)
+                      : cut_pool_extent(extent, shard, window, cut->shards, err),
+                  err, "dimension %d", cut->dim);
+    }
+    return SS_OK;
+}
+
+typedef struct {
+    double flops, bytes, channels;
+    ss_dtype dtype;
+    bool is_backward;
+} convolution;
+
+static double convolution_s(const ss_device *device, const void *kernel)
+{
+    const convolution *c = kernel;
+    const ss_constants *k = device->k;
+    /* PyTorch lets fp32 convolutions use TF32, though not matmuls. */
+    double peak = c->dtype == SS_FP32 ? device->gpu->flops_per_s * device->gpu->tf32_ratio
+                                      : ss_peak_flops_per_s(device, c->dtype);
+    double efficiency = (c->is_backward ? k->conv_backward_efficiency : k->conv_efficiency) *
+                        c->channels / (c->channels + k->conv_channel_overhead);
+    return ss_roofline_s(c->flops / (efficiency * peak), ss_copy_s(device, c->bytes));
+}
+
+static void add_conv(ss_block_kind *kind, const ss_conv_shard *shard, const ss_conv_layer *layer,
+                     const ss_shape *output)
+{
+    ss_plan *plan = shard->plan;
+    ss_shape padded = shard->shape;
+    for (int dim = SS_FIRST_SPATIAL_DIM; layer->is_periodic && dim < padded.dims; dim++)
+        padded.extent[dim] += is_cut(shard, dim) ? 0 : 2 * window_of(layer, dim)->padding;
+    if (ss_elements(&padded) > ss_elements(&shard->shape))
+        add_copy(&kind->forward, shard, 2 * (double)bytes_of(shard, &padded));
+    add_exchanges(&kind->forward, shard, layer, &padded, false);
+
+    convolution kernel = {.flops = ss_conv_flops(layer, &shard->shape, output),
+                          .bytes =
+                              (double)bytes_of(shard, &padded) + (double)bytes_of(shard, output),
+                          .channels = (double)layer->out_channels / (double)layer->groups,
+                          .dtype = shard->train->dtype};
+    add_kernel(&kind->forward, shard, SS_FORWARD_WORK,
+               ss_work_of(&plan->devices, convolution_s, &kernel));
+    kernel.is_backward = true;
+    add_kernel(
+        &kind->backward, shard, SS_BACKWARD_WORK,
+        ss_work_times(1 + shard->needs_grad, ss_work_of(&plan->devices, convolution_s, &kernel)));
+    kind->saved_bytes = bytes_of(shard, &padded);
+    if (shard->needs_grad)
+        add_exchanges(&kind->backward, shard, layer, &padded, true);
+}
+
+/* Pools, norms, activations and joins only move memory. Compiling fuses an activation away. */
+static void add_elementwise(ss_block_kind *kind, const ss_conv_shard *shard,
+                            const ss_conv_layer *layer, const ss_shape *output)
+{
+    ss_plan *plan = shard->plan;
+    double in_bytes = (double)bytes_of(shard, &shard->shape),
+           out_bytes = (double)bytes_of(shard, output);
+    bool is_compiled = shard->train->is_compiled,
+         is_fused = is_compiled && layer->op == SS_LAYER_RELU;
+    double norm_passes = shard->net->has_group_norms && !is_compiled
+                             ? plan->k->stock_group_norm_passes
+                             : plan->k->norm_passes;
+    double bytes = is_fused                     ? 0
+                   : layer->op == SS_LAYER_NORM ? norm_passes * in_bytes
+                   : layer->op == SS_LAYER_JOIN ? 2 * out_bytes
+                                                : in_bytes + out_bytes;
+    bool has_backward =
+        layer->op == SS_LAYER_NORM || (shard->needs_grad && layer->op != SS_LAYER_JOIN);
+    add_kernel(&kind->forward, shard, SS_FORWARD_WORK, ss_copy(&plan->devices, bytes));
+    add_kernel(&kind->backward, shard, SS_BACKWARD_WORK,
+               ss_copy(&plan->devices, has_backward * 2 * bytes));
+    kind->saved_bytes = has_backward && !is_fused ? bytes_of(shard, &shard->shape) : 0;
+}
+
+int ss_conv_block(ss_block_kind *out, ss_conv_shard *shard, const ss_conv_layer *layer,
+                  ss_error *err)
+{
+    ss_shape output;
+    SS_TRY(output_shape(&output, shard, layer, err));
+    *out = (ss_block_kind){.params = layer->params,
+                           .forward_scratch_bytes = bytes_of(shard, &output),
+                           .backward_scratch_bytes =
+                               ss_add(bytes_of(shard, &shard->shape), bytes_of(shard, &output))};
+    (layer->op == SS_LAYER_CONV ? add_conv : add_elementwise)(out, shard, layer, &output);
+    shard->shape = output;
+    shard->needs_grad |= layer->params.count > 0;
+    return SS_OK;
+}

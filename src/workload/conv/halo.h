@@ -1,0 +1,30 @@
+/* A convolution's window along one dimension, whole or cut into shards as DistConv cuts it. */
+#ifndef SS_WORKLOAD_CONV_HALO_H
+#define SS_WORKLOAD_CONV_HALO_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t kernel, stride, padding, dilation;
+    bool is_transposed;
+} ss_window;
+
+/* The planes that a shard needs from each neighbour. */
+int64_t ss_halo_width(const ss_window *window);
+
+/* May be below 1, if the window does not fit. */
+int64_t ss_output_extent(const ss_window *window, int64_t extent);
+
+/* The same for a shard, once its halos are attached. */
+int64_t ss_shard_output_extent(const ss_window *window, int64_t local_extent);
+
+/* Refuses a shard on which the convolution would not give the unsharded result. */
+int ss_check_shard(const ss_window *window, int64_t local_extent, ss_error *err);
+
+/* Why DistConv refuses a shard that ss_check_shard accepts, or NULL. */
+const char *ss_distconv_objection(const ss_window *window, int64_t local_extent);
+
+#endif

@@ -1,0 +1,163 @@
+#include "workload/transformer/layer_costs.h"
+
+#include <math.h>
+
+/* A flash kernel's backward rebuilds the scores: five matmuls against forward's two. */
+#define FLASH_BACKWARD_RATIO 2.5
+
+/* Kernels that only pass over a rank's tokens, at a width that the time function says. */
+typedef struct {
+    const ss_layer_setting *setting;
+    double width;
+} token_pass;
+
+/* The constants count bytes of 16-bit activations. */
+static double traffic_s(const ss_device *device, const ss_layer_setting *s, double bytes_per_token)
+{
+    return s->tokens * bytes_per_token * s->element_bytes / 2 / device->gpu->memory_bytes_per_s;
+}
+
+/* The norm, residual and activation of half a layer; the width is that between its matmuls. */
+static double elementwise_s(const ss_device *device, const void *kernel)
+{
+    const token_pass *pass = kernel;
+    const ss_layer_setting *s = pass->setting;
+    const ss_constants *k = device->k;
+    double bytes = k->residual_bytes / 2 * (double)s->model->hidden / s->outer_split +
+                   k->inner_bytes * pass->width;
+    return traffic_s(device, s, bytes) * k->elementwise_time *
+           (s->is_compiled ? k->compiled_traffic : 1);
+}
+
+static ss_layer_work elementwise_work(const ss_layer_setting *s, double inner_width)
+{
+    return ss_weightless(ss_work_of(s->gpus, elementwise_s, &(token_pass){s, inner_width}), 2);
+}
+
+/* The width is how far back a token attends. */
+static double attention_s(const ss_device *device, const void *kernel)
+{
+    const token_pass *pass = kernel;
+    const ss_layer_setting *s = pass->setting;
+    const ss_constants *k = device->k;
+    double heads = (double)s->local.heads;
+    if (!s->is_flash)
+        return ss_flops_s(device, 4 * s->tokens * s->seq_len * (double)s->local.query, s->dtype) +
+               traffic_s(device, s, k->scores_bytes * heads * s->seq_len);
+    ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
+                              pass->width * (2 - pass->width / s->seq_len)};
+    return ss_attention_alone_s(device, &attention, s->dtype) * k->attention_time *
+           k->old_attention_time * k->power_cap_time;
+}
+
+static ss_layer_work attention_work(const ss_layer_setting *s, bool has_window)
+{
+    double window = has_window ? fmin((double)s->model->sliding_window, s->seq_len) : s->seq_len;
+    return ss_weightless(ss_work_of(s->gpus, attention_s, &(token_pass){s, window}),
+                         s->is_flash ? FLASH_BACKWARD_RATIO : 2);
+}
+
+static ss_layer_work linear(const ss_layer_setting *s, int64_t in, int64_t out)
+{
+    return ss_linear(s->gpus, s->tokens, (double)in, (double)out, s->linear_dtype);
+}
+
+ss_half_layer ss_attention_half(const ss_layer_setting *s, bool has_window)
+{
+    return (ss_half_layer){linear(s, s->model->hidden, s->local.query + 2 * s->local.key),
+                           attention_work(s, has_window),
+                           linear(s, s->local.query, s->model->hidden),
+                           elementwise_work(s, (double)(s->local.query + s->local.key))};
+}
+
+ss_half_layer ss_mlp_half(const ss_layer_setting *s)
+{
+    int64_t inner = (1 + s->model->is_gated) * s->local.ffn;
+    return (ss_half_layer){.in = linear(s, s->model->hidden, inner),
+                           .out = linear(s, s->local.ffn, s->model->hidden),
+                           .elementwise = elementwise_work(s, (double)inner)};
+}
+
+ss_half_layer ss_redone_half(const ss_half_layer *half, ss_redo redo, bool is_attention)
+{
+    static const struct {
+        double qkv, up, core, out, elementwise;
+    } shares[SS_REDO_COUNT] = {
+        [SS_REDO_FULL] = {1, 1, 1, 1, 1},
+        [SS_REDO_ATTENTION] = {0, 0, 1, 0, 0},
+        [SS_REDO_OP] = {0.5, 0.5, 0, 0.5, 1},
+        [SS_REDO_SAVE_QKV] = {0, 1, 1, 1, 1},
+    };
+    ss_half_layer redone = {
+        .in.forward =
+            ss_work_times(is_attention ? shares[redo].qkv : shares[redo].up, half->in.forward)};
+    redone.core.forward = ss_work_times(shares[redo].core, half->core.forward);
+    redone.out.forward = ss_work_times(shares[redo].out, half->out.forward);
+    redone.elementwise.forward = ss_work_times(shares[redo].elementwise, half->elementwise.forward);
+    return redone;
+}
+
+double ss_hidden_bytes(const ss_layer_setting *s)
+{
+    return s->tokens * (double)s->model->hidden * s->element_bytes;
+}
+
+ss_layer_work ss_embedding_work(const ss_layer_setting *s)
+{
+    /* Backward clears a dense gradient before it scatters the rows into it. */
+    double gradient_bytes = (double)s->local.vocab * (double)s->model->hidden * s->element_bytes;
+    return (ss_layer_work){.forward = ss_copy(s->gpus, 2 * ss_hidden_bytes(s)),
+                           .weight_grad =
+                               ss_copy(s->gpus, 3 * ss_hidden_bytes(s) + gradient_bytes)};
+}
+
+/* The loss's forward or backward; the width is the vocabulary. */
+static double loss_s(const ss_device *device, const void *kernel)
+{
+    const token_pass *pass = kernel;
+    return device->k->elementwise_time *
+           traffic_s(device, pass->setting, device->k->loss_bytes * pass->width) / 2;
+}
+
+ss_layer_work ss_head_work(const ss_layer_setting *s)
+{
+    double vocab = (double)s->local.vocab;
+    ss_work loss = ss_work_of(s->gpus, loss_s, &(token_pass){s, s->has_loss ? vocab : 0});
+    return ss_layer_work_add(
+        ss_linear(s->gpus, s->tokens, (double)s->model->hidden, vocab, s->dtype),
+        ss_weightless(loss, 1));
+}
+
+/* Per token, in bytes of 16-bit activations. */
+static double kept_per_token(const ss_layer_setting *s, ss_redo redo)
+{
+    const ss_constants *k = s->k;
+    double hidden = (double)s->model->hidden / s->outer_split, ffn = (double)s->local.ffn;
+    double query = (double)s->local.query, key = (double)s->local.key;
+    if (redo == SS_REDO_FULL)
+        return 2 * hidden;
+    if (redo == SS_REDO_SAVE_QKV)
+        return 2 * (hidden + query + 2 * key);
+    if (redo == SS_REDO_OP) /* the input, the attention's output and every other matmul's */
+        return 2 * (2 * hidden + 2 * query + key + ffn);
+    double textbook = 8 * hidden + 4 * (query + key) + (s->model->is_gated ? 6 : 4) * ffn;
+    double unfused = s->model->is_gated && !s->is_compiled ? 12 * hidden + 2 * ffn : 0;
+    /* Without flash attention, assume that dropout masks are stored too. */
+    double masks = s->is_flash ? 0 : 2 * hidden;
+    double scores =
+        s->is_flash || redo == SS_REDO_ATTENTION ? 0 : 5 * (double)s->local.heads * s->seq_len;
+    double gathered = k->gathered_input_share * 4 * ((double)s->model->hidden - hidden);
+    return k->activation_factor * (textbook + k->unfused_share * unfused + masks + scores) +
+           gathered;
+}
+
+double ss_layer_saved_bytes(const ss_layer_setting *s, ss_redo redo)
+{
+    return s->tokens * kept_per_token(s, redo) * s->element_bytes / 2;
+}
+
+double ss_head_saved_bytes(const ss_layer_setting *s)
+{
+    double per_logit = s->has_loss ? fmax(s->k->logit_bytes, s->element_bytes) : s->element_bytes;
+    return s->tokens * (double)s->local.vocab * per_logit + 2 * ss_hidden_bytes(s) / s->outer_split;
+}

@@ -1,0 +1,144 @@
+/* A transformer on the mesh [pp, replica, shard, cp, tp]. This file reads its keys of training. */
+#include "base/checked.h"
+#include "scenario/idle_keys.h"
+#include "workload/search_axes.h"
+#include "workload/transformer/stages.h"
+
+#include <inttypes.h>
+
+static int read_mesh(ss_plan *plan, ss_error *err)
+{
+    const ss_scenario *scenario = plan->scenario;
+    int64_t shards;
+    SS_TRY(ss_plan_read_shards(&shards, plan, err));
+    ss_mesh mesh = {.count = 5,
+                    .axes = {{"pp", ss_int(scenario, SS_KEY_PP), .is_optional = true},
+                             {.name = "replica"},
+                             {.name = "shard", .size = shards},
+                             {"cp", ss_int(scenario, SS_KEY_CP), .is_optional = true},
+                             {"tp", ss_int(scenario, SS_KEY_TP), .is_optional = true}}};
+    return ss_plan_set_mesh(plan, mesh, err);
+}
+
+static ss_block_maker read_maker(const ss_training *training, const ss_transformer *model)
+{
+    ss_plan *plan = training->plan;
+    const ss_train_settings *train = &training->settings;
+    const ss_pipeline *pipeline = &training->pipeline;
+    ss_axis tp = ss_axis_named(&plan->mesh, "tp"), cp = ss_axis_named(&plan->mesh, "cp");
+    ss_layer_setting layer = {
+        .gpus = &plan->devices,
+        .k = plan->k,
+        .model = model,
+        .local = ss_transformer_widths(model, tp.count),
+        .batch = (double)train->micro_batch,
+        .seq_len = (double)train->seq_len,
+        .tokens = (double)(train->micro_batch * ss_ceil_div(train->seq_len, cp.count)),
+        .tp = (double)tp.count,
+        .outer_split = ss_flag(plan->scenario, SS_KEY_SEQUENCE_PARALLEL) ? (double)tp.count : 1,
+        .element_bytes = (double)train->element_bytes,
+        .dtype = train->dtype,
+        .linear_dtype = train->linear_dtype,
+        .is_flash = ss_flag(plan->scenario, SS_KEY_FLASH_ATTENTION),
+        .is_compiled = train->is_compiled,
+        .has_loss = train->is_training,
+    };
+    bool ends_are_apart = pipeline->rank_of[pipeline->stages - 1] != pipeline->rank_of[0];
+    return (ss_block_maker){plan,
+                            layer,
+                            tp,
+                            cp,
+                            ss_flag(plan->scenario, SS_KEY_TP_OVERLAP),
+                            pipeline->schedule->splits_backward,
+                            !model->is_tied || ends_are_apart};
+}
+
+static void review_keys(const ss_training *training, const ss_block_maker *maker,
+                        ss_stage_options options)
+{
+    const ss_scenario *s = training->plan->scenario;
+    int64_t window = maker->layer.model->sliding_window;
+    SS_KEYS_NEED(s, maker->tp.count > 1, "tp above 1", SS_KEY_TP_OVERLAP, SS_KEY_SEQUENCE_PARALLEL,
+                 SS_KEY_SCATTER_SENDS);
+    SS_KEYS_NEED(s, training->pipeline.stages > 1, "pp above 1", SS_KEY_EMBEDDINGS_AS_LAYERS,
+                 SS_KEY_BALANCE_STAGES, SS_KEY_SCATTER_SENDS);
+    SS_KEYS_NEED(s, maker->layer.outer_split == 1, "train.sequence_parallel false",
+                 SS_KEY_SCATTER_SENDS);
+    SS_KEYS_NEED(s, !options.has_end_slots, "train.embeddings_as_layers false",
+                 SS_KEY_BALANCE_STAGES);
+    SS_KEYS_NEED(s, maker->layer.is_flash && window > 0 && window < training->settings.seq_len,
+                 "flash attention and a sliding window that is shorter than train.seq_len",
+                 SS_KEY_SLIDING_WINDOW, SS_KEY_FULL_ATTENTION_EVERY, SS_KEY_FULL_ATTENTION_LAYERS);
+}
+
+/* The cheap first half of planning: the local models, before any program is written. */
+static int make_models(ss_training **out, ss_plan *plan, ss_error *err)
+{
+    const ss_mesh *mesh = &plan->mesh;
+    ss_transformer *model = SS_NEW(plan->pool, ss_transformer, 1);
+    SS_TRY(read_mesh(plan, err));
+    SS_TRY(ss_transformer_read(model, plan->scenario, err));
+    SS_TRY(ss_transformer_check_tp(model, ss_axis_named(mesh, "tp").count, err));
+    if (ss_axis_named(mesh, "cp").count > ss_int(plan->scenario, SS_KEY_SEQ_LEN))
+        return ss_invalid(err, "cp %" PRId64 " is more than train.seq_len",
+                          ss_axis_named(mesh, "cp").count);
+    /* Ranks along cp share their samples, but shard the weights like any others. */
+    ss_data_ranks data = {ss_axes_from(mesh, "replica", "cp"),
+                          ss_axes_from(mesh, "shard", "cp").count};
+    SS_TRY(ss_training_new(
+        out, plan, (ss_training_ranks){data, ss_axes_from(mesh, "replica", "shard").count}, err));
+    (*out)->own = model;
+    ss_block_maker maker = read_maker(*out, model);
+    ss_stage_options options = {ss_flag(plan->scenario, SS_KEY_EMBEDDINGS_AS_LAYERS),
+                                ss_flag(plan->scenario, SS_KEY_BALANCE_STAGES),
+                                ss_flag(plan->scenario, SS_KEY_SCATTER_SENDS)};
+    review_keys(*out, &maker, options);
+    if (maker.layer.outer_split > 1)
+        plan->cached_bytes = plan->k->sequence_buffers * ss_hidden_bytes(&maker.layer);
+    return ss_stack_layers(*out, &maker, options, err);
+}
+
+static int plan_transformer(ss_plan *plan, ss_error *err)
+{
+    ss_training *training;
+    SS_TRY(make_models(&training, plan, err));
+    for (int64_t rank = training->pipeline.axis.stride; rank < plan->mesh.ranks; rank++)
+        training->model_of[rank] = (int32_t)(rank / training->pipeline.axis.stride);
+    int64_t seq_len = training->settings.seq_len;
+    double tokens = (double)seq_len * (double)training->settings.micro_batch;
+    plan->parameters = ss_transformer_parameters(plan->pool, training->own);
+    plan->tokens = (double)plan->global_batch * (double)seq_len;
+    return ss_training_finish(training,
+                              tokens * ss_transformer_flops_per_token(training->own, seq_len), err);
+}
+
+static int bounds(ss_bounds *out, ss_plan *plan, ss_error *err)
+{
+    ss_training *training;
+    SS_TRY(make_models(&training, plan, err));
+    return ss_training_bounds(out, training, err);
+}
+
+/* A flash kernel keeps no scores, so redoing it alone saves nothing. */
+static ss_integers recomputations(ss_pool *pool, const ss_search_place *place)
+{
+    ss_integers words = ss_none_or_full(pool, place);
+    for (ss_redo redo = SS_REDO_ATTENTION; words.count > 1 && redo < SS_REDO_COUNT; redo++)
+        if (redo != SS_REDO_ATTENTION || !ss_flag(place->scenario, SS_KEY_FLASH_ATTENTION))
+            SS_PUSH(pool, words, redo);
+    return words;
+}
+
+static const ss_search_axis search_axes[] = {
+    {.key = SS_KEY_TP, .values = ss_divisors_of_ranks, .takes_ranks = true},
+    {.key = SS_KEY_PP, .values = ss_divisors_of_ranks, .takes_ranks = true},
+    {.key = SS_KEY_CP, .values = ss_divisors_of_ranks, .takes_ranks = true},
+    {.key = SS_KEY_MICRO_BATCH, .values = ss_micro_batches},
+    {.key = SS_KEY_RECOMPUTE, .values = recomputations, .is_word = true},
+    {0},
+};
+
+const ss_workload_kind ss_workload_transformer = {.plan = plan_transformer,
+                                                  .describe = ss_describe_training,
+                                                  .search_axes = search_axes,
+                                                  .bounds = bounds};
