@@ -3,6 +3,7 @@ tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CUNIT_CFLAGS) -DVECTORS_FOLDER='"$(abs_s
 tests_unit_unit_LDADD = $(LDADD) $(CUNIT_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/unit/base.c \
+	tests/unit/blocks.c \
 	tests/unit/collectives.c \
 	tests/unit/convolution_costs.c \
 	tests/unit/convolutions.c \
