@@ -1,4 +1,15 @@
-/* One part of a step with its copies taken out: one rank, group, flow and link for each class. */
+/*
+ * Folding: simulating one of each set of things that behave alike.
+ *
+ * A class is a set of ranks, groups, flows or links that nothing can tell apart. Take HSDP on 1,024
+ * GPUs with 8 shards. Every rank runs one program, in one shard group and one replica group, and
+ * all groups of a kind load their links alike. So there is one class of ranks and two of groups,
+ * and one rank is simulated. Now slow GPU 0 down. Its 7 shard peers wait for it, its 127 replica
+ * peers too, and the other 889 ranks wait only for those: four classes of ranks.
+ *
+ * One link stands for each class of links, at its true rate. If 8 flows of a class cross such a
+ * link, the one flow that stands for them loads it 8 times. graph.h finds the classes.
+ */
 #ifndef SS_SIM_FOLD_FOLD_H
 #define SS_SIM_FOLD_FOLD_H
 
@@ -49,7 +60,8 @@ typedef struct {
 } ss_folded;
 
 /*
- * `first` is the folded first part, whose classes an ending keeps apart, or NULL. Each link's busy
+ * `first` is the folded first part, or NULL: ranks that are simulated together in the optimizer
+ * step must also have been together in forward and backward. Each link's busy
  * time, times the part's weight, is added to `busy_s`.
  */
 int ss_fold(ss_folded *out, ss_reals *busy_s, const ss_plan *plan, int part, const ss_folded *first,

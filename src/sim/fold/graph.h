@@ -1,4 +1,13 @@
-/* Everything that can affect anything else in one part of a step: ranks, groups, flows and links.
+/*
+ * Everything that can affect anything else in one part of a step, as a graph.
+ *
+ * A rank meets a group on each of its ports. A group has a flow for each way in which it sends,
+ * such as a ring for large messages and a tree for small ones. A flow crosses links.
+ *
+ * Classes come from colour refinement. Ranks start with a colour for their program and GPU. Then
+ * each thing mixes its neighbours' colours into its own, round after round, until no class splits.
+ * With groups {0, 1} and {2, 3} and a slow rank 0, the first round tells the two groups apart, and
+ * so rank 1 from ranks 2 and 3. Those two stay together.
  */
 #ifndef SS_SIM_FOLD_GRAPH_H
 #define SS_SIM_FOLD_GRAPH_H

@@ -1,8 +1,4 @@
-/*
- * Colour refinement. Each round hashes into a thing's colour the colours of all that it touches: a
- * rank its groups, a group its ranks and flows, a flow its links, a link its flows. Ring neighbours
- * are left out on purpose, since a ring moves as one.
- */
+/* Colour refinement; see graph.h. Ring neighbours are left out, since a ring moves as one. */
 #include "sim/fold/graph.h"
 
 /* A difference spreads one group per round. If it is still spreading by then, nothing is folded. */

@@ -1,4 +1,11 @@
-/* The run's own small SimGrid platform, with a one-way route for each class of flows. */
+/*
+ * The run's own small SimGrid platform, with a one-way route for each class of flows.
+ *
+ * A flow is a whole collective as one transfer, which loads each link that the collective uses with
+ * a weight. SimGrid shares links between flows, and so gives the contention between collectives. It
+ * knows no weights, but loads a link once for each time that a route lists it. So a flow that puts
+ * twice as many bytes on an uplink as on a NIC gets the route [nic, uplink, uplink].
+ */
 #ifndef SS_SIM_SIMGRID_FLOWS_H
 #define SS_SIM_SIMGRID_FLOWS_H
 
