@@ -16,6 +16,7 @@ libsimshard_a_SOURCES += \
 	src/workload/embedding/tables.h \
 	src/workload/kind.h \
 	src/workload/reshard/moves.c \
+	src/workload/reshard/notation.c \
 	src/workload/reshard/paths.h \
 	src/workload/reshard/placement.c \
 	src/workload/reshard/placement.h \
