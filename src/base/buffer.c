@@ -25,14 +25,18 @@ void ss_buffer_clear(ss_buffer *buffer)
     buffer->bytes[0] = '\0';
 }
 
-void ss_append_bytes(ss_buffer *buffer, const void *bytes, size_t length)
+char *ss_extend(ss_buffer *buffer, size_t length)
 {
-    if (length == 0)
-        return;
     char *end = room_for(buffer, (int64_t)length);
-    memcpy(end, bytes, length);
     end[length] = '\0';
     buffer->length += (int64_t)length;
+    return end;
+}
+
+void ss_append_bytes(ss_buffer *buffer, const void *bytes, size_t length)
+{
+    if (length > 0)
+        memcpy(ss_extend(buffer, length), bytes, length);
 }
 
 void ss_append(ss_buffer *buffer, const char *text)

@@ -18,6 +18,9 @@ void ss_append_bytes(ss_buffer *buffer, const void *bytes, size_t length);
 void ss_append(ss_buffer *buffer, const char *text);
 void ss_appendf(ss_buffer *buffer, const char *format, ...) SS_PRINTF(2, 3);
 
+/* Makes the buffer longer, and returns the new bytes for the caller to fill. */
+char *ss_extend(ss_buffer *buffer, size_t length);
+
 /* Appends `separator` unless the buffer is empty. */
 void ss_separate(ss_buffer *buffer, const char *separator);
 

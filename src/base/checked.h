@@ -1,5 +1,4 @@
-/* Arithmetic on non-negative sizes. Overflow sticks at SS_TOO_LARGE, to be refused where it lands.
- */
+/* Arithmetic on non-negative sizes. An overflow gives SS_TOO_LARGE, which callers check for. */
 #ifndef SS_BASE_CHECKED_H
 #define SS_BASE_CHECKED_H
 

@@ -46,7 +46,7 @@ bool ss_child_receive(const ss_child *child, void *bytes, size_t length)
 
 static void die_with(pid_t parent)
 {
-    /* Ctrl-C reaches the whole group. It is the parent's to act on, or it would read as a crash.
+    /* Ctrl-C reaches the whole group. Only the parent may act on it: a child would seem to crash.
      * Ignoring it is not enough, since SimGrid installs a handler that exits. */
     sigset_t interrupt;
     sigemptyset(&interrupt);
@@ -134,14 +134,9 @@ int ss_child_finish(ss_buffer *answer, ss_child *child, ss_error *err)
 {
     answer_header header;
     ss_buffer_clear(answer);
-    bool answered = ss_child_receive(child, &header, sizeof header);
-    if (answered) {
-        answer->bytes =
-            ss_reserve(answer->pool, answer->bytes, &answer->capacity, header.length + 1, 1);
-        answered = ss_child_receive(child, answer->bytes, (size_t)header.length);
-        answer->length = answered ? header.length : 0;
-        answer->bytes[answer->length] = '\0';
-    }
+    bool answered =
+        ss_child_receive(child, &header, sizeof header) &&
+        ss_child_receive(child, ss_extend(answer, (size_t)header.length), (size_t)header.length);
     int ending = reap(child);
     if (!answered && WIFSIGNALED(ending))
         return ss_failed(err, "the simulation crashed (%s)", strsignal(WTERMSIG(ending)));

@@ -1,5 +1,4 @@
-/* Work done in a child process: SimGrid runs once per process, and a crash must lose nothing else.
- */
+/* Work in a child process: SimGrid runs once per process, and a crash must lose nothing else. */
 #ifndef SS_BASE_CHILD_H
 #define SS_BASE_CHILD_H
 
@@ -21,7 +20,7 @@ int ss_child_fork(ss_child *out, ss_error *err);
 int ss_child_start(ss_child *out, ss_child_work *work, const void *context, int64_t index,
                    ss_error *err);
 
-/* Waits for the child's answer and its end. A crash is SS_EFAILED. */
+/* Waits for the child's answer and its end. A crash is SS_EFAILED, and leaves no usable answer. */
 int ss_child_finish(ss_buffer *answer, ss_child *child, ss_error *err);
 
 /* Ends the child, finished or not. */
@@ -31,7 +30,7 @@ void ss_child_stop(ss_child *child);
 int ss_child_call(ss_buffer *answer, ss_child_work *work, const void *context, int64_t index,
                   ss_error *err);
 
-/* All of the bytes, or false once the other side is gone. */
+/* Each transfers all of the bytes, or returns false if the other side is gone. */
 bool ss_child_send(const ss_child *child, const void *bytes, size_t length);
 bool ss_child_receive(const ss_child *child, void *bytes, size_t length);
 

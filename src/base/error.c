@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Messages quote users' text, which must neither break the line nor steer the terminal. */
-static void make_printable(char *text)
+void ss_make_printable(char *text)
 {
     for (; *text != '\0'; text++)
         if ((unsigned char)*text < ' ' || *text == '\x7f')
@@ -18,7 +17,7 @@ void ss_error_set(ss_error *err, const char *format, ...)
     va_start(args, format);
     vsnprintf(err->message, sizeof err->message, format, args);
     va_end(args);
-    make_printable(err->message);
+    ss_make_printable(err->message);
 }
 
 void ss_error_prefix(ss_error *err, const char *format, ...)

@@ -14,6 +14,9 @@ typedef struct {
     char message[1024];
 } ss_error;
 
+/* Blanks control characters: users' text must neither break a line nor steer the terminal. */
+void ss_make_printable(char *text);
+
 void ss_error_set(ss_error *err, const char *format, ...) SS_PRINTF(2, 3);
 
 /* Puts "CONTEXT: " before the message. */

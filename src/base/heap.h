@@ -1,4 +1,4 @@
-/* Numbered things in order of a key, the lower number first among equals. */
+/* A priority queue of (key, index) pairs. Of equal keys, the lower index comes first. */
 #ifndef SS_BASE_HEAP_H
 #define SS_BASE_HEAP_H
 

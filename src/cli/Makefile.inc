@@ -1,8 +1,6 @@
 command_sources = \
 	src/cli/closeup.c \
 	src/cli/closeup.h \
-	src/cli/command_table.c \
-	src/cli/command_table.h \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/commands/calibrate.c \

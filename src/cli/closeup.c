@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "report/html/html.h"
-#include "report/trace.h"
 
 #include <inttypes.h>
 

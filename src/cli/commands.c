@@ -1,12 +1,11 @@
 #include "cli/commands.h"
 
-#include "base/map.h"
 #include "cli/output.h"
 #include "io/file.h"
-#include "io/text.h"
+
 #include "platform/xml/scan.h"
-#include "scenario/study/named_files.h"
-#include "sweep/workers.h"
+#include "scenario/study/study.h"
+#include "sweep/cores.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -15,32 +14,29 @@
 
 void ss_say(const char *format, ...)
 {
+    char line[2 * sizeof(ss_error)];
     va_list args;
     va_start(args, format);
-    fputs("simshard: ", stderr);
-    vfprintf(stderr, format, args);
-    fputc('\n', stderr);
+    vsnprintf(line, sizeof line, format, args);
     va_end(args);
+    ss_make_printable(line);
+    fprintf(stderr, "simshard: %s\n", line);
 }
 
 void ss_warn(const ss_texts *warnings)
 {
-    for (int64_t i = 0; i < warnings->count; i++) {
-        ss_error printable;
-        ss_error_set(&printable, "%s", warnings->items[i]);
-        ss_say("warning: %s", printable.message);
-    }
+    for (int64_t i = 0; i < warnings->count; i++)
+        ss_say("warning: %s", warnings->items[i]);
 }
 
 /* The profiles and traces of the XML platforms, from the catalog's source `first` on. */
 static ss_texts profiles_from(const ss_study *study, int64_t first)
 {
     ss_texts paths = {0};
-    for (int64_t i = first; i < ss_catalog_count(study->base.catalog); i++) {
-        ss_texts named = ss_xml_named_files(study->pool, ss_catalog_source(study->base.catalog, i));
+    for (int64_t i = first; i < study->base.catalog->sources.count; i++) {
+        ss_texts named = ss_xml_named_files(study->pool, study->base.catalog->sources.items[i]);
         for (int64_t n = 0; n < named.count; n++)
-            if (!ss_contains(&paths, named.items[n]))
-                SS_PUSH(study->pool, paths, named.items[n]);
+            ss_add_once(study->pool, &paths, "%s", named.items[n]);
     }
     return paths;
 }
@@ -62,14 +58,14 @@ static void hash_files(ss_study *study, const ss_texts *paths)
 static void add_inputs(ss_texts *paths, const ss_study *study, const ss_study_input *input)
 {
     ss_catalog *catalog = study->base.catalog;
-    int64_t in_use = ss_catalog_count(catalog);
+    int64_t in_use = catalog->sources.count;
     ss_load_named_files(paths, study, input->scenario);
     ss_texts profiles = profiles_from(study, in_use);
     for (int64_t i = 0; i < profiles.count; i++)
         SS_PUSH(study->pool, *paths, profiles.items[i]);
-    for (int64_t i = 0; i < ss_catalog_count(catalog); i++)
-        if (ss_catalog_source(catalog, i)->path != NULL)
-            SS_PUSH(study->pool, *paths, ss_catalog_source(catalog, i)->path);
+    for (int64_t i = 0; i < catalog->sources.count; i++)
+        if (catalog->sources.items[i]->path != NULL)
+            SS_PUSH(study->pool, *paths, catalog->sources.items[i]->path);
     if (input->points != NULL)
         SS_PUSH(study->pool, *paths, input->points);
 }
@@ -130,21 +126,12 @@ ss_texts ss_platform_sets(const ss_arguments *args)
 
 int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *name, ss_error *err)
 {
-    ss_pool *pool = args->pool;
-    ss_scenario_init(out, pool, ss_catalog_new(pool));
+    ss_scenario_init(out, args->pool, ss_catalog_new(args->pool));
     out->workload = SS_COLLECTIVE;
-    SS_TRY(ss_scenario_set(out, "platform", ss_json_own(pool, cJSON_CreateString(name)),
-                           (ss_origin){SS_LAYER_FILE, ""}, err));
     ss_texts sets = ss_platform_sets(args);
-    for (int64_t i = 0; i < sets.count; i++) {
-        ss_setting setting;
-        SS_TRY_IN(ss_setting_parse(&setting, pool, sets.items[i], err), err, "--set");
-        SS_TRY_IN(ss_scenario_set(out, setting.path, setting.value,
-                                  (ss_origin){SS_LAYER_OPTION, ""}, err),
-                  err, "--set");
-    }
+    SS_TRY(ss_apply_sets(out, name, &sets, err));
     SS_TRY(ss_scenario_resolve_platform(out, err));
-    for (int64_t i = 0; i < ss_catalog_count(out->catalog); i++)
-        ss_warn(&ss_catalog_source(out->catalog, i)->warnings);
+    for (int64_t i = 0; i < out->catalog->sources.count; i++)
+        ss_warn(&out->catalog->sources.items[i]->warnings);
     return SS_OK;
 }

@@ -21,8 +21,7 @@ int ss_chosen_point(int64_t *out, const ss_arguments *args, const ss_study *stud
 
 int ss_chosen_workers(int *out, const ss_arguments *args, ss_error *err);
 
-/* The values of --set for commands that take only platform keys, which may go without "platform.".
- */
+/* The values of --set, for commands where "platform." may be left out of a key. */
 ss_texts ss_platform_sets(const ss_arguments *args);
 
 /* Sets a platform by name or file, applies --set, and resolves its keys. */

@@ -1,9 +1,7 @@
 #include "cli/options.h"
 
 #include "base/units.h"
-
 #include "io/text.h"
-
 #include "scenario/study/grid.h"
 
 #include <getopt.h>

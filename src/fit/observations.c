@@ -8,14 +8,12 @@
 
 void ss_remark(ss_observations *all, const char *text)
 {
-    if (!ss_contains(&all->remarks, text))
-        SS_PUSH(all->pool, all->remarks, text);
+    ss_add_once(all->pool, &all->remarks, "%s", text);
 }
 
 void ss_omit(ss_observations *all, const char *text)
 {
-    if (!ss_contains(&all->omissions, text))
-        SS_PUSH(all->pool, all->omissions, text);
+    ss_add_once(all->pool, &all->omissions, "%s", text);
     ss_remark(all, text);
 }
 
@@ -42,17 +40,9 @@ int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observat
     return SS_OK;
 }
 
-static int64_t column_named(const ss_study *study, const char *name)
-{
-    for (int64_t column = 0; column < study->column_names.count; column++)
-        if (ss_equal(study->column_names.items[column], name))
-            return column;
-    return -1;
-}
-
 static const char *cell_named(const ss_study *study, int64_t row, const char *name)
 {
-    int64_t column = column_named(study, name);
+    int64_t column = ss_index_of(&study->column_names, name);
     return column < 0 ? "" : ss_sheet_cell(&study->points, row, column);
 }
 
@@ -64,9 +54,9 @@ static int read_figure(double *out, const ss_study *study, int64_t row, ss_colum
     *out = NAN;
     if (ss_find_word(absent, cell_named(study, row, name)) >= 0)
         return SS_OK;
-    SS_TRY_IN(
-        ss_sheet_value(&text, study->pool, &study->points, row, column_named(study, name), err),
-        err, "%s", name);
+    SS_TRY_IN(ss_sheet_value(&text, study->pool, &study->points, row,
+                             ss_index_of(&study->column_names, name), err),
+              err, "%s", name);
     if (!ss_parse_quantity(out, text, ss_columns[column].unit) || !(*out > 0))
         return ss_invalid(err, "%s: \"%.40s\" is not valid; expected a number above 0", name, text);
     return SS_OK;
@@ -134,7 +124,7 @@ static void remark_on_points(ss_observations *all, const ss_study *study)
                       ss_format(all->pool,
                                 "%s: left out the column %.60s; only measured.time_s is fitted",
                                 study->points_label, name));
-        else if (column_named(study, name) != i && ss_equal(name, "measured.time_s"))
+        else if (ss_index_of(&study->column_names, name) != i && ss_equal(name, "measured.time_s"))
             ss_remark(all, ss_format(all->pool, "%s: left out a second column measured.time_s",
                                      study->points_label));
     }
@@ -149,7 +139,7 @@ static int add_points(ss_observations *all, const char *path, const char *text, 
     for (int64_t i = 0; i < all->sets.count; i++)
         SS_PUSH(all->pool, input.sets, all->sets.items[i]);
     SS_TRY(ss_study_load(study, all->pool, &input, err));
-    if (column_named(study, "measured.time_s") < 0)
+    if (ss_index_of(&study->column_names, "measured.time_s") < 0)
         return ss_invalid(err, "%s: expected a column measured.time_s, or the output of nccl-tests",
                           study->points_label);
     remark_on_points(all, study);

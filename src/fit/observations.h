@@ -9,7 +9,7 @@
 /* NAN where there is no figure. */
 typedef struct {
     double time_s, live_bytes, reserved_bytes;
-    double fullness; /* above 1 if it does not fit; a measurement knows only which side */
+    double fullness; /* memory needed over capacity; a measurement gives 0 (ok) or INFINITY (oom) */
 } ss_figures;
 
 /* What NCCL might choose from, a bit for each ss_algorithm and ss_protocol. */

@@ -53,7 +53,7 @@ static double *values_of(const ss_fit *fit, ss_pool *pool)
     return values;
 }
 
-/* Without x, to the start itself. */
+/* Sets the parameters to start * exp(x), or to the start if x is NULL. */
 static void move_to(const ss_fit *fit, const double *start, const double *x)
 {
     for (int64_t i = 0; i < fit->parameters.count; i++)
@@ -192,8 +192,7 @@ static int solve_from_here(const ss_fit *fit, ss_pool *pool, double *residuals, 
     return descend(fit, pool, NULL, fit->rounds - 1, err);
 }
 
-/* Moves each parameter that may be far, the last one first, to the best of a wide range of values.
- */
+/* Tries a wide range of values for each parameter that may be far, and keeps the best. */
 static int scan(bool *has_moved, const ss_fit *fit, ss_pool *pool, double *residuals, ss_error *err)
 {
     record best = {0};

@@ -1,4 +1,4 @@
-/* Fits positive parameters so that predictions meet measurements, without heeding wild ones. */
+/* Fits positive parameters so that predictions meet measurements, and resists outliers. */
 #ifndef SS_FIT_SOLVER_H
 #define SS_FIT_SOLVER_H
 
@@ -24,8 +24,8 @@ typedef struct {
     double softness, prior_weight;
     int rounds; /* at most, from each start; each takes a prediction per parameter */
 
-    /* Gives ln(predicted / measured) per row. A trial changes one parameter from the last call that
-     * was none. */
+    /* Gives ln(predicted / measured) per row. A "trial" differs in just one parameter from the
+     * last call that was not a trial. */
     int (*residuals)(double *out, bool is_trial, void *context, ss_error *err);
     void *context;
 

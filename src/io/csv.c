@@ -115,7 +115,7 @@ int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text
     return SS_OK;
 }
 
-/* Leading apostrophes are guarded too, so that reading can undo the guard without doubt. */
+/* Whether a spreadsheet would run the cell. '=1 counts too, so that reading can undo the guard. */
 static bool needs_guard(const char *cell)
 {
     double number;
@@ -138,25 +138,17 @@ const ss_csv_row *ss_csv_next_written(ss_csv_reader *reader, FILE *file)
     return &reader->row;
 }
 
-static void append_quoted(ss_buffer *out, const char *cell)
-{
-    size_t length = csv_write(NULL, 0, cell, strlen(cell));
-    out->bytes =
-        ss_reserve(out->pool, out->bytes, &out->capacity, out->length + (int64_t)length + 1, 1);
-    csv_write(out->bytes + out->length, length, cell, strlen(cell));
-    out->length += (int64_t)length;
-    out->bytes[out->length] = '\0';
-}
-
 static void append_cell(ss_buffer *out, const char *cell)
 {
     size_t length = strlen(cell);
     /* Semicolons and tabs too: some spreadsheets would start a new cell there. */
     if (strpbrk(cell, ",;\t\"\r\n") != NULL ||
-        (length > 0 && (cell[0] == ' ' || cell[length - 1] == ' ')))
-        append_quoted(out, cell);
-    else
+        (length > 0 && (cell[0] == ' ' || cell[length - 1] == ' '))) {
+        size_t quoted_length = csv_write(NULL, 0, cell, length);
+        csv_write(ss_extend(out, quoted_length), quoted_length, cell, length);
+    } else {
         ss_append(out, cell);
+    }
 }
 
 void ss_csv_append_row(ss_buffer *out, const char *const *cells, int64_t count)

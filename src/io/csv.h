@@ -22,8 +22,7 @@ typedef struct {
 /* Reads the next row of `*text` and moves on. At the end, *out is NULL. Empty lines are skipped. */
 int ss_csv_next(const ss_csv_row **out, ss_csv_reader *reader, const char **text, ss_error *err);
 
-/* The next row of a file that ss_csv_append_row wrote, or NULL at the end or at a torn last line.
- */
+/* The next row of a file that ss_csv_append_row wrote; NULL at the end or at a cut-off line. */
 const ss_csv_row *ss_csv_next_written(ss_csv_reader *reader, FILE *file);
 
 /* Appends one RFC 4180 line. Text that a spreadsheet would run as a formula gets a leading "'". */

@@ -7,29 +7,35 @@
 #include <inttypes.h>
 #include <string.h>
 
+typedef struct {
+    ss_sheet *sheet;
+    ss_pool *pool;
+    ss_sheet_layout layout;
+    ss_integers kept; /* which of the file's columns the sheet holds */
+    bool keeps_all_rows, ends_in_summary;
+} parser;
+
 /* pandas and R write their row numbers under an empty name. */
 static bool is_index_name(const char *name)
 {
     return ss_cell_is_empty(name) || ss_starts_with(name, "Unnamed: ");
 }
 
-/* Notes in `kept` which of the file's columns the sheet holds. */
-static int read_header(ss_sheet *sheet, ss_integers *kept, ss_pool *pool, const ss_csv_row *row,
-                       ss_error *err)
+static int read_header(parser *p, const ss_csv_row *row, ss_error *err)
 {
+    ss_pool *pool = p->pool;
     ss_texts plain_names = {0};
     for (int64_t i = 0; i < ss_row_width(row); i++) {
         const char *name = row->cells.items[i], *plain = ss_sheet_plain_name(pool, name);
         if (is_index_name(name))
             continue;
-        for (int64_t j = 0; j < plain_names.count; j++)
-            if (ss_equal(plain, plain_names.items[j]))
-                return ss_invalid(err, "duplicate column \"%.80s\": keep one of them", name);
+        if (ss_contains(&plain_names, plain))
+            return ss_invalid(err, "duplicate column \"%.80s\": keep one of them", name);
         SS_PUSH(pool, plain_names, plain);
-        SS_PUSH(pool, sheet->names, ss_trim(ss_copy_text(pool, name, strlen(name))));
-        SS_PUSH(pool, *kept, i);
+        SS_PUSH(pool, p->sheet->names, ss_trim(ss_copy_text(pool, name, strlen(name))));
+        SS_PUSH(pool, p->kept, i);
     }
-    return kept->count > 0 ? SS_OK : ss_invalid(err, "the header names no column");
+    return p->kept.count > 0 ? SS_OK : ss_invalid(err, "the header names no column");
 }
 
 static bool repeats_header(const ss_sheet *sheet, const ss_integers *kept, const ss_csv_row *row)
@@ -95,15 +101,7 @@ static void warn_of_row(ss_sheet *sheet, const ss_csv_row *row, const char *reas
             ss_format(pool, "line %" PRId64 " (%.40s) is left out: %s", row->line, start, reason));
 }
 
-typedef struct {
-    ss_sheet *sheet;
-    ss_pool *pool;
-    ss_sheet_layout layout;
-    ss_integers kept; /* which of the file's columns the sheet holds */
-    bool keeps_all_rows, ends_in_summary;
-} parser;
-
-/* A comment has one cell, unless it holds the delimiter. So has a row of a one-column sheet. */
+/* Whether a row that starts with # has the shape of data, so that dropping it needs a warning. */
 static bool is_comment_like_data(const parser *p, const ss_csv_row *row)
 {
     int64_t width = ss_comment_width(row);
@@ -118,7 +116,7 @@ static int read_row(parser *p, const ss_csv_row *row, ss_error *err)
         return ss_invalid(err, "a stray double quote joins cells or rows; remove it, or put the "
                                "whole cell in quotes and double those inside");
     if (row->line == p->layout.header_line)
-        return read_header(p->sheet, &p->kept, p->pool, row, err);
+        return read_header(p, row, err);
     if (is_comment_like_data(p, row))
         warn_of_row(p->sheet, row, "it starts with #, like a comment");
     int64_t width = ss_row_width(row);
@@ -173,8 +171,8 @@ const char *ss_sheet_cell(const ss_sheet *sheet, int64_t row, int64_t column)
 int ss_sheet_value(const char **out, ss_pool *pool, const ss_sheet *sheet, int64_t row,
                    int64_t column, ss_error *err)
 {
-    /* Other cells show which mark is the decimal one; else it is the point, but for a file with
-     * semicolons, which comes from where 12.000 is twelve thousand. */
+    /* Other cells may show which mark is the decimal one. If none does, assume the point, unless
+     * the file has semicolons: such locales write twelve thousand as 12.000. */
     ss_numeral_style style = {
         .comma_is_decimal = sheet->has_decimal_commas && !sheet->has_decimal_points,
         .point_is_decimal =

@@ -76,7 +76,7 @@ bool ss_row_has_number(const ss_csv_row *row)
     return any_cell(row, is_number);
 }
 
-/* A number, with a unit or without, or the lack of one. */
+/* A number with or without a unit, or a mark such as "n/a". */
 static bool is_reading(const char *cell)
 {
     size_t digits = strspn(cell, "0123456789.,");

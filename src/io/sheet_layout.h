@@ -31,7 +31,7 @@ bool ss_cell_is_missing(const char *cell);
 /* Up to the last cell that holds something; 0 for a blank row, a comment or a Markdown fence. */
 int64_t ss_row_width(const ss_csv_row *row);
 
-/* The same of a comment; 0 for any other row. */
+/* A comment's cells, up to the last that holds something; 0 for any other row. */
 int64_t ss_comment_width(const ss_csv_row *row);
 
 bool ss_row_has_number(const ss_csv_row *row);

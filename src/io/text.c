@@ -3,6 +3,9 @@
 #include "base/checked.h"
 
 #include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -27,8 +30,9 @@ static size_t colour_code_length(const char *text)
     return text[length + 1 + digits] == 'm' && length + digits > 0 ? length + digits + 2 : 0;
 }
 
-ss_texts ss_split_words(ss_pool *pool, char *line)
+ss_texts ss_split_words(ss_pool *pool, const char *text)
 {
+    char *line = ss_copy_text(pool, text, strlen(text));
     ss_texts words = {0};
     bool in_word = false;
     while (*line != '\0') {
@@ -185,10 +189,29 @@ const char *ss_file_label(const char *path)
     return ss_equal(path, "-") ? "standard input" : path;
 }
 
-bool ss_contains(const ss_texts *texts, const char *text)
+int64_t ss_index_of(const ss_texts *texts, const char *text)
 {
     for (int64_t i = 0; i < texts->count; i++)
         if (ss_equal(texts->items[i], text))
-            return true;
-    return false;
+            return i;
+    return -1;
+}
+
+bool ss_contains(const ss_texts *texts, const char *text)
+{
+    return ss_index_of(texts, text) >= 0;
+}
+
+void ss_add_once(ss_pool *pool, ss_texts *texts, const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&text, format, args) < 0)
+        ss_out_of_memory();
+    va_end(args);
+    if (ss_contains(texts, text))
+        free(text);
+    else
+        SS_PUSH(pool, *texts, ss_pool_adopt(pool, text, free));
 }

@@ -7,8 +7,8 @@
 /* Cuts the next line off *rest and returns it, or NULL at the end. */
 char *ss_next_line(char **rest);
 
-/* Splits a line at white space, in place, dropping terminal colour codes. */
-ss_texts ss_split_words(ss_pool *pool, char *line);
+/* Splits a line at white space, dropping terminal colour codes. */
+ss_texts ss_split_words(ss_pool *pool, const char *text);
 
 /* Cuts white space off both ends, in place. */
 char *ss_trim(char *text);
@@ -17,6 +17,10 @@ bool ss_equal(const char *a, const char *b);
 bool ss_starts_with(const char *text, const char *start);
 bool ss_ends_with(const char *text, const char *end);
 bool ss_contains(const ss_texts *texts, const char *text);
+int64_t ss_index_of(const ss_texts *texts, const char *text); /* or -1 */
+
+/* Formats a text and appends it, unless the list has it already. */
+void ss_add_once(ss_pool *pool, ss_texts *texts, const char *format, ...) SS_PRINTF(3, 4);
 
 /* The position of `word` in a list that ends with NULL, ignoring case, or -1. */
 int ss_find_word(const char *const *words, const char *word);
@@ -24,8 +28,7 @@ int ss_find_word(const char *const *words, const char *word);
 /* Whether the two differ only in letter case, hyphens, underscores and spaces. */
 bool ss_is_spelling_of(const char *typed, const char *known);
 
-/* Whether `typed` is a plausible slip for `known`, and nearer than *best_distance, which it lowers.
- */
+/* Whether `typed` is a likely typo of `known` and beats *best_distance, which is then updated. */
 bool ss_is_nearer(int *best_distance, const char *typed, const char *known);
 
 /* Orders names as people do: gpu2 before gpu10. */

@@ -24,5 +24,4 @@ libsimshard_a_SOURCES += \
 	src/report/text/verdict.c \
 	src/report/timeline.c \
 	src/report/timeline.h \
-	src/report/trace.c \
-	src/report/trace.h
+	src/report/trace.c

@@ -16,7 +16,7 @@ int ss_append_plan_text(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
 /* Such as "ranks 0, 8 .. 56". */
 void ss_append_group(ss_buffer *out, ss_group group);
 
-/* For both forms. The step shown is the ordinary one, if there is another that refreshes. */
+/* How many of the plan's parts to show. The one that refreshes preconditioners is left out. */
 int ss_shown_parts(const ss_plan *plan);
 
 /* The rank's place in the layout, and what the workload says it holds. */

@@ -26,7 +26,8 @@ static void add_part(ss_timeline *timeline, int index)
     }
 }
 
-/* An ending's classes only ever split those of the passes, so they serve the whole step. */
+/* Ranks simulated together in the last part were together before it too, so its classes are the
+ * tracks. */
 ss_timeline ss_timeline_of(const ss_outcome *outcome)
 {
     const ss_plan *plan = outcome->plan;

@@ -27,4 +27,12 @@ ss_timeline ss_timeline_of(const ss_outcome *outcome);
 /* Such as "rank 8, standing for 24 ranks: 8-15, 24-31, 40-47". */
 const char *ss_track_label(ss_pool *pool, const ss_track *track);
 
+/*
+ * Appends the timeline in Chrome's trace format, which Perfetto reads. A track becomes a process,
+ * with a thread for each stream and a counter of its memory. `is_chosen` has a flag for each track,
+ * or is NULL for all of them.
+ */
+int ss_append_trace(ss_buffer *out, const ss_timeline *timeline, const bool *is_chosen,
+                    ss_error *err);
+
 #endif

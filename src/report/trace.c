@@ -1,9 +1,9 @@
-#include "report/trace.h"
-
-#include "workload/table.h"
+/* A timeline in Chrome's trace format. */
+#include "report/timeline.h"
 
 #include "base/checked.h"
 #include "report/plan_view.h"
+#include "workload/table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -117,7 +117,7 @@ static int64_t peak_of(const ss_program *program)
     return bytes;
 }
 
-/* What an ending holds, such as the optimizer's state, is there all through the step. */
+/* What later parts hold, such as the optimizer's state, is there all through the step. */
 static void append_memory(const track_writer *w)
 {
     int64_t resident = 0, most = -1, last = -1;
@@ -134,7 +134,7 @@ static void append_memory(const track_writer *w)
         most = ss_max(most, last);
         end_s = event->end_s;
     }
-    /* A peak that no kernel has seen comes after the last one. */
+    /* If no kernel ran at the peak, draw the peak after the last kernel. */
     int64_t peak = peak_of(ss_program_of(w->plan, 0, w->track->rank));
     if (most < peak) {
         last = peak;

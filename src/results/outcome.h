@@ -26,10 +26,10 @@ int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *e
 /* A rank's memory by kind, at its peak. */
 void ss_rank_memory(int64_t bytes[SS_MEMORY_KINDS], const ss_plan *plan, int64_t rank);
 
-/* What is left of the step, with the crumbs of rounding swept up. */
+/* The step's time less the rank's compute and exposed communication; 0 if only rounding is left. */
 double ss_idle_s(const ss_outcome *outcome, int64_t rank);
 
-/* The first of the greatest values, taking those within rounding of it for equal. */
+/* The index of the greatest value. Of values that differ only by rounding, the first wins. */
 int64_t ss_first_of_most(const double *values, int64_t count);
 
 /* Sets the five imbalance columns that start at `first`. */

@@ -5,19 +5,19 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Of the step: a difference of times below this is rounding. */
-#define CRUMB 1e-8
+/* A time below this fraction of the step is only rounding. */
+#define ROUNDING 1e-8
 
-static double without_crumbs(double time_s, double step_s)
+static double without_rounding(double time_s, double step_s)
 {
-    return time_s < CRUMB * step_s ? 0 : time_s;
+    return time_s < ROUNDING * step_s ? 0 : time_s;
 }
 
 double ss_idle_s(const ss_outcome *outcome, int64_t rank)
 {
     double step_s = outcome->values[SS_COLUMN_TIME];
-    return without_crumbs(step_s - outcome->ranks.compute_s[rank] - outcome->ranks.exposed_s[rank],
-                          step_s);
+    return without_rounding(
+        step_s - outcome->ranks.compute_s[rank] - outcome->ranks.exposed_s[rank], step_s);
 }
 
 static void add_part(ss_outcome *outcome, int index)
@@ -65,12 +65,12 @@ static void set_times(ss_outcome *outcome)
     if (plan->part_count == 1 ||
         plan->parts[1].phase == SS_BACKWARD) /* the first part is all forward */
         values[SS_COLUMN_FORWARD] = outcome->sim.parts[0].end_s;
-    values[SS_COLUMN_OPTIMIZER] = without_crumbs(values[SS_COLUMN_OPTIMIZER], step_s);
-    values[SS_COLUMN_EXPOSED_COMM] = without_crumbs(values[SS_COLUMN_EXPOSED_COMM], step_s);
+    values[SS_COLUMN_OPTIMIZER] = without_rounding(values[SS_COLUMN_OPTIMIZER], step_s);
+    values[SS_COLUMN_EXPOSED_COMM] = without_rounding(values[SS_COLUMN_EXPOSED_COMM], step_s);
     values[SS_COLUMN_BACKWARD] =
-        without_crumbs(step_s - values[SS_COLUMN_FORWARD] - values[SS_COLUMN_OPTIMIZER], step_s);
-    values[SS_COLUMN_IDLE] =
-        without_crumbs(step_s - values[SS_COLUMN_COMPUTE] - values[SS_COLUMN_EXPOSED_COMM], step_s);
+        without_rounding(step_s - values[SS_COLUMN_FORWARD] - values[SS_COLUMN_OPTIMIZER], step_s);
+    values[SS_COLUMN_IDLE] = without_rounding(
+        step_s - values[SS_COLUMN_COMPUTE] - values[SS_COLUMN_EXPOSED_COMM], step_s);
     if (plan->grad_accum > 0)
         values[SS_COLUMN_WORST_STEP] = outcome->sim.parts[plan->part_count - 1].end_s;
 }
@@ -94,7 +94,7 @@ static void set_rates(ss_outcome *outcome)
     }
 }
 
-/* The most that the latencies of one channel, or one uneven message, add up to on one rank. */
+/* The longest total latency of any channel on any rank. Uneven messages count one by one. */
 static double latency_s(const ss_plan *plan, const ss_folded *folded)
 {
     double most_s = 0;

@@ -1,4 +1,4 @@
-/* Results as rows of text under a header, which is all that outputs and resuming deal in. */
+/* Results as rows of text under a header. All outputs, and resuming, work on such rows. */
 #ifndef SS_RESULTS_ROWS_H
 #define SS_RESULTS_ROWS_H
 
@@ -21,9 +21,8 @@ typedef struct {
     ss_texts names;
     SS_VECTOR(ss_heading) headings;
     int64_t place_of[SS_COLUMN_COUNT];
-    const char
-        *fingerprint;  /* "" for rows that are not the sweep's points, as a search's are not */
-    ss_texts warnings; /* about measurements that cannot be compared */
+    const char *fingerprint; /* see sweep/resume.h; "" for the rows of a search */
+    ss_texts warnings;       /* about measurements that cannot be compared */
 } ss_header;
 
 /* `varied` are the key paths that get a column. */
@@ -44,8 +43,7 @@ ss_row ss_row_of_outcome(const ss_header *header, int64_t point, const ss_outcom
 ss_row ss_row_of_failure(const ss_header *header, int64_t point, const ss_scenario *scenario,
                          int status, const char *message);
 
-/* For the way from a worker to its parent. Unpacking moves *bytes past the row, and copies no text.
- */
+/* A worker sends its row packed. Unpacking moves *bytes past the row, and copies no text. */
 void ss_row_pack(ss_buffer *out, const ss_row *row);
 ss_row ss_row_unpack(ss_pool *pool, const ss_header *header, const char **bytes);
 ss_row ss_row_copy(ss_pool *pool, const ss_row *row);

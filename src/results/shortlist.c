@@ -37,7 +37,7 @@ static int compare_rows(const void *a, const void *b)
     return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
 }
 
-/* As rows come, since the few that are kept of a large sweep may agree where the others do not. */
+/* Looks at every row, since the few that a large sweep keeps may agree where the others differ. */
 static void note_varying_keys(ss_shortlist *list, const ss_row *row)
 {
     const ss_header *header = row->header;
@@ -77,12 +77,7 @@ const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, co
     return best;
 }
 
-bool ss_shortlist_varies(const ss_shortlist *list, int64_t place)
-{
-    return list->varies[place];
-}
-
-/* Keys that say what is to be done, as against how or on what. */
+/* Whether the key changes the job itself, and not just how or where it runs. */
 static bool defines_job(const ss_row *row, const char *path)
 {
     static const char *const paths[] = {"collective", "collective.op", "collective.bytes",
@@ -101,8 +96,7 @@ bool ss_shortlist_is_contest(const ss_shortlist *list)
     const ss_header *header = list->rows.items[0].row.header;
     for (int64_t place = 0; place < header->names.count; place++)
         if (header->headings.items[place].source == SS_FROM_COMPARING ||
-            (best != NULL && ss_shortlist_varies(list, place) &&
-             defines_job(best, header->names.items[place])))
+            (best != NULL && list->varies[place] && defines_job(best, header->names.items[place])))
             return false;
     return true;
 }

@@ -14,23 +14,19 @@ typedef struct {
     SS_VECTOR(ss_listed_row) rows; /* in order of arrival; once cut short, best first */
     int64_t seen, fitting;
     bool is_cut_short;
-    bool *varies; /* per heading */
+    bool *varies; /* per heading: whether it is a key that differs among all the rows seen */
 } ss_shortlist;
 
 ss_shortlist *ss_shortlist_new(ss_pool *pool);
 void ss_shortlist_add(ss_shortlist *list, const ss_row *row);
 
-/* The best row with this status other than `except`, or NULL. Samples per second decide, else time.
- */
+/* The row of highest merit that has this status and is not `except`, or NULL. */
 const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, const ss_row *except);
 
-/* Higher is better; 0 for a row without a result. */
+/* Samples per second, or else 1 / time_s; 0 for a row without a result. */
 double ss_row_merit(const ss_row *row);
 
 /* Whether the rows do the same job in different ways, so that one can be called the best. */
 bool ss_shortlist_is_contest(const ss_shortlist *list);
-
-/* Whether a varied key has more than one value among all the rows seen. */
-bool ss_shortlist_varies(const ss_shortlist *list, int64_t place);
 
 #endif

@@ -6,7 +6,6 @@ libsimshard_a_SOURCES += \
 	src/scenario/import/formats.h \
 	src/scenario/import/hugging_face.c \
 	src/scenario/import/import.c \
-	src/scenario/import/import.h \
 	src/scenario/import/simgrid_xml.c \
 	src/scenario/import/source.h \
 	src/scenario/import/tables.c \
@@ -16,9 +15,7 @@ libsimshard_a_SOURCES += \
 	src/scenario/keys.c \
 	src/scenario/keys.def \
 	src/scenario/keys.h \
-	src/scenario/limits.h \
 	src/scenario/printed_tensor.c \
-	src/scenario/printed_tensor.h \
 	src/scenario/resolve.c \
 	src/scenario/review.c \
 	src/scenario/scenario.c \
@@ -32,7 +29,6 @@ libsimshard_a_SOURCES += \
 	src/scenario/study/input_hash.c \
 	src/scenario/study/input_hash.h \
 	src/scenario/study/named_files.c \
-	src/scenario/study/named_files.h \
 	src/scenario/study/study.c \
 	src/scenario/study/study.h \
 	src/scenario/type.c \

@@ -1,20 +1,13 @@
 #include "scenario/catalog.h"
 
-#include "base/map.h"
 #include "io/file.h"
 #include "io/shipped.h"
 #include "io/text.h"
-#include "scenario/import/import.h"
+
 #include "scenario/spellings.h"
 
 #include <limits.h>
 #include <sys/stat.h>
-
-struct ss_catalog {
-    ss_pool *pool;
-    ss_map index_of;
-    SS_VECTOR(ss_source *) sources;
-};
 
 static const struct {
     const char *noun, *shipped_folder;
@@ -37,7 +30,7 @@ ss_texts ss_catalog_names(ss_pool *pool, ss_file_kind kind)
     return ss_shipped_names(pool, kinds[kind].shipped_folder);
 }
 
-/* A bare name is always the shipped one. A file name is, only if no such file is on disk. */
+/* "hsdp" always means the shipped file. "hsdp.json" does only if no such file is on disk. */
 static const char *shipped_text(ss_pool *pool, ss_file_kind kind, const char *name, bool on_disk)
 {
     const char *folder = kinds[kind].shipped_folder;
@@ -51,7 +44,7 @@ static const char *shipped_text(ss_pool *pool, ss_file_kind kind, const char *na
                                                         : ss_format(pool, "%s%s", folder, name));
 }
 
-/* The shipped name that `name` is a slip for, or another name of; or NULL. */
+/* The shipped name that `name` is a typo or another spelling of; or NULL. */
 static const char *likely_name(ss_pool *pool, ss_file_kind kind, const char *name)
 {
     ss_texts names = ss_catalog_names(pool, kind);
@@ -111,14 +104,4 @@ int ss_catalog_load(const ss_source **out, ss_catalog *catalog, ss_file_kind kin
     }
     *out = catalog->sources.items[index];
     return SS_OK;
-}
-
-int64_t ss_catalog_count(const ss_catalog *catalog)
-{
-    return catalog->sources.count;
-}
-
-const ss_source *ss_catalog_source(const ss_catalog *catalog, int64_t index)
-{
-    return catalog->sources.items[index];
 }

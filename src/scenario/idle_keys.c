@@ -12,7 +12,7 @@ void ss_keys_need(const ss_scenario *scenario, bool is_met, const char *need, co
             scenario->needs[keys[i]] = need;
 }
 
-/* A description of a machine serves runs of any size, so only a change to it asks for something. */
+/* A platform file serves runs of any size, so only its keys from a point or --set count. */
 static bool is_users(const ss_scenario *scenario, ss_key key)
 {
     int lowest = ss_key_is_in(key, "platform") ? SS_LAYER_POINT : SS_LAYER_FILE;

@@ -2,7 +2,6 @@
 #ifndef SS_SCENARIO_KEY_TYPES_H
 #define SS_SCENARIO_KEY_TYPES_H
 
-#include "scenario/limits.h"
 #include "scenario/type.h"
 #include "scenario/variants.h"
 

@@ -47,7 +47,7 @@ int ss_key_find(const char *path)
     return -1;
 }
 
-static bool lies_under(const char *path, const char *outer)
+bool ss_path_is_under(const char *path, const char *outer)
 {
     return ss_starts_with(path, outer) && path[strlen(outer)] == '.';
 }
@@ -56,7 +56,8 @@ int ss_key_reached_by(const char *path)
 {
     for (int key = 0; key < SS_KEY_COUNT; key++) {
         const ss_type *type = ss_keys[key].type;
-        if ((type->items != NULL || type->fields != NULL) && lies_under(path, ss_keys[key].path))
+        if ((type->items != NULL || type->fields != NULL) &&
+            ss_path_is_under(path, ss_keys[key].path))
             return key;
     }
     return -1;
@@ -64,7 +65,7 @@ int ss_key_reached_by(const char *path)
 
 bool ss_key_is_in(ss_key key, const char *section)
 {
-    return ss_keys[key].path[0] == section[0] && lies_under(ss_keys[key].path, section);
+    return ss_keys[key].path[0] == section[0] && ss_path_is_under(ss_keys[key].path, section);
 }
 
 bool ss_is_section(const char *path)
@@ -93,7 +94,7 @@ static bool have_one_section(const char *a, const char *b)
     return length == (size_t)(last_part(b) - b) && strncmp(a, b, length) == 0;
 }
 
-/* The right name in the wrong section, or else a slip of the finger in one part of the path. */
+/* The right name in the wrong section, or else a typo in one part of the path. */
 static const char *likely_key(const char *path)
 {
     static const char *const others[] = {"platform",   "model",   "train", "optimizer", "comm",

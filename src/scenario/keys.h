@@ -2,7 +2,6 @@
 #ifndef SS_SCENARIO_KEYS_H
 #define SS_SCENARIO_KEYS_H
 
-#include "scenario/limits.h"
 #include "scenario/type.h"
 #include "scenario/variants.h"
 
@@ -54,6 +53,9 @@ int ss_key_find(const char *path);
 /* The key that a longer path such as slow.0.factor reaches into, or -1. */
 int ss_key_reached_by(const char *path);
 
+/* Whether `path` goes on from `outer`, as train.dp does from train. */
+bool ss_path_is_under(const char *path, const char *outer);
+
 /* Whether the path names a group of keys, such as train. */
 bool ss_is_section(const char *path);
 bool ss_key_is_in(ss_key key, const char *section);
@@ -64,7 +66,7 @@ bool ss_key_is_used(ss_key key, unsigned choices);
 /* Whether the workload is a kind of model, and not a section of keys by itself. */
 bool ss_is_model(ss_workload workload);
 
-/* The message for a path that is none of the above. */
+/* Fails with a message for a path that is no key, and suggests the likely one. */
 int ss_refuse_unknown_key(const char *path, ss_error *err);
 
 int64_t ss_dtype_bytes(ss_dtype dtype);

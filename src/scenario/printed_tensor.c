@@ -1,6 +1,6 @@
-#include "scenario/printed_tensor.h"
+/* The shape and type that PyTorch prints around a layout, as in Spec(f32[8, 8](S(0)R)). */
+#include "scenario/study/study.h"
 
-#include "io/text.h"
 #include "scenario/spellings.h"
 
 #include <string.h>
@@ -62,16 +62,14 @@ static void review_layouts(ss_study *study, const ss_scenario *scenario, ss_key 
     ss_pool *pool = scenario->pool;
     printed_tensor tensor = tensor_in(pool, without_spaces(pool, value->valuestring));
     if (tensor.shape != NULL && !is_shape_in_force(scenario, tensor.shape))
-        ss_study_warn(study,
-                      ss_format(pool, "%s: its shape [%.60s] is ignored; reshard.shape gives that",
-                                ss_keys[key].path, tensor.shape));
+        ss_study_warn(study, "%s: its shape [%.60s] is ignored; reshard.shape gives that",
+                      ss_keys[key].path, tensor.shape);
     if (tensor.type == NULL)
         return;
     const char *type = ss_word_meant(ss_keys[SS_KEY_RESHARD_DTYPE].type->words, tensor.type);
     if (type == NULL || !ss_is(scenario, SS_KEY_RESHARD_DTYPE, type))
-        ss_study_warn(study, ss_format(pool, "%s: its type %.40s is ignored; reshard.dtype is %s",
-                                       ss_keys[key].path, tensor.type,
-                                       ss_text(scenario, SS_KEY_RESHARD_DTYPE)));
+        ss_study_warn(study, "%s: its type %.40s is ignored; reshard.dtype is %s",
+                      ss_keys[key].path, tensor.type, ss_text(scenario, SS_KEY_RESHARD_DTYPE));
 }
 
 void ss_warn_of_printed_tensors(ss_study *study, const ss_scenario *scenario)

@@ -201,7 +201,7 @@ static int find_workload(ss_scenario *scenario, ss_error *err)
     return SS_OK;
 }
 
-/* Such as tp 1: true of every workload, so harmless in a table of mixed points. */
+/* A top-level key at its default, such as tp 1, is allowed with any workload. */
 static bool says_nothing(const ss_scenario *scenario, ss_key key)
 {
     return strchr(ss_keys[key].path, '.') == NULL &&

@@ -1,12 +1,10 @@
 /*
  * Checking a study before anything runs. Every row of a points file is resolved, and of a grid each
  * value of each axis once, which costs the sum of their lengths and not the product. On the way,
- * this finds what the user gave in vain, and hashes the input.
+ * this finds keys that have no effect, and hashes the input.
  */
 #include "scenario/study/study.h"
 
-#include "io/text.h"
-#include "scenario/printed_tensor.h"
 #include "scenario/study/input_hash.h"
 
 #include <inttypes.h>
@@ -19,8 +17,7 @@ typedef struct {
 
 static bool lies_within(const char *path, const char *outer)
 {
-    size_t length = strlen(outer);
-    return strncmp(path, outer, length) == 0 && (path[length] == '\0' || path[length] == '.');
+    return ss_equal(path, outer) || ss_path_is_under(path, outer);
 }
 
 /* Whether an option gives a value to the path, to a list that holds it, or to a section's base. */
@@ -43,25 +40,23 @@ static void warn_of_overridden_axes(ss_study *study)
     for (int64_t i = 0; i < study->options.count; i++)
         for (int64_t axis = 0; axis < study->varied.count; axis++)
             if (overrides(&study->options.items[i], study->varied.items[axis]))
-                ss_study_warn(study,
-                              ss_format(study->pool,
-                                        "%.80s does not vary, since --set %.80s wins over it",
-                                        study->varied.items[axis], study->options.items[i].path));
+                ss_study_warn(study, "%.80s does not vary, since --set %.80s wins over it",
+                              study->varied.items[axis], study->options.items[i].path);
 }
 
-static void warn_of_displaced(ss_study *study, ss_pool *pool, const ss_displaced *lost)
+static void warn_of_displaced(ss_study *study, const ss_displaced *lost)
 {
     const char *key = ss_keys[lost->key].path, *winner = ss_keys[lost->winner].path;
     if (lost->layer == SS_LAYER_POINT)
-        ss_study_warn(study, ss_format(pool,
-                                       "%s does not vary, since --set %s replaces it; give "
-                                       "%s in the scenario, or sweep it too",
-                                       key, winner, winner));
+        ss_study_warn(study,
+                      "%s does not vary, since --set %s replaces it; give "
+                      "%s in the scenario, or sweep it too",
+                      key, winner, winner);
     else if (lost->winner == SS_KEY_GPU)
-        ss_study_warn(study, ss_format(pool,
-                                       "the scenario's %s is ignored, since setting %s gives "
-                                       "it anew; --set it too",
-                                       key, winner));
+        ss_study_warn(study,
+                      "the scenario's %s is ignored, since setting %s gives "
+                      "it anew; --set it too",
+                      key, winner);
 }
 
 static int review_point(reviewer *r, int64_t index, ss_error *err)
@@ -75,7 +70,7 @@ static int review_point(reviewer *r, int64_t index, ss_error *err)
         for (ss_key key = 0; key < SS_KEY_COUNT; key++)
             r->given[key] |= ss_given(&scenario, key);
         for (int64_t i = 0; i < scenario.displaced.count; i++)
-            warn_of_displaced(study, scratch, &scenario.displaced.items[i]);
+            warn_of_displaced(study, &scenario.displaced.items[i]);
         ss_warn_of_printed_tensors(study, &scenario);
         study->hash = ss_hash_point(ss_hash_int(study->hash, index), &scenario, &study->varied);
     }
@@ -113,10 +108,10 @@ static int review_grid(reviewer *r, int64_t grid_index, ss_error *err)
 static void review_files(ss_study *study)
 {
     ss_catalog *catalog = study->base.catalog;
-    for (int64_t i = 0; i < ss_catalog_count(catalog); i++) {
-        const ss_source *source = ss_catalog_source(catalog, i);
+    for (int64_t i = 0; i < catalog->sources.count; i++) {
+        const ss_source *source = catalog->sources.items[i];
         for (int64_t w = 0; w < source->warnings.count; w++)
-            ss_study_warn(study, source->warnings.items[w]);
+            ss_study_warn(study, "%s", source->warnings.items[w]);
     }
 }
 
@@ -132,9 +127,8 @@ int ss_study_load(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_
         SS_TRY(review_grid(&r, grid, err));
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
         if (r.given[key] && !ss_key_is_used(key, r.choices))
-            ss_study_warn(out,
-                          ss_format(pool, "%s is ignored: no point's train.dp and optimizer use it",
-                                    ss_keys[key].path));
+            ss_study_warn(out, "%s is ignored: no point's train.dp and optimizer use it",
+                          ss_keys[key].path);
     review_files(out);
     return SS_OK;
 }

@@ -223,8 +223,7 @@ void ss_derive(ss_scenario *scenario, ss_key key, double value)
 
 void ss_note(const ss_scenario *scenario, const char *text)
 {
-    if (!ss_contains(scenario->notes, text))
-        SS_PUSH(scenario->pool, *scenario->notes, ss_format(scenario->pool, "%s", text));
+    ss_add_once(scenario->pool, scenario->notes, "%s", text);
 }
 
 int ss_require(const ss_scenario *scenario, ss_key key, ss_error *err)

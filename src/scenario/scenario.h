@@ -1,4 +1,12 @@
-/* One point: a value for every key, laid down in layers of which the highest wins. */
+/*
+ * One point: a value for every key. Values come in layers, and the highest layer that sets a key
+ * wins. From the top: --set, the point of a sweep, the scenario file, the "bases" (the platform and
+ * model files that it names, and theirs in turn), and the defaults.
+ *
+ * With "platform": "dgx-h100" in the file and --set platform.nic_bandwidth=200Gbps, the NICs' rate
+ * comes from the option, their number from the base, and train.dp from the defaults. Setting a
+ * platform or a model as a whole discards what lower layers said about it.
+ */
 #ifndef SS_SCENARIO_SCENARIO_H
 #define SS_SCENARIO_SCENARIO_H
 

@@ -183,14 +183,16 @@ static cJSON *sweep_schema(ss_pool *pool)
     return schema;
 }
 
-/* None at all is allowed: a sweep or a points file may bring the workload. */
+/* Matches a file with two workloads. Having none is fine: a sweep or a points file may add one. */
 static cJSON *two_workloads(void)
 {
-    static const char *const pairs[][2] = {
-        {"model", "collective"}, {"model", "reshard"}, {"collective", "reshard"}};
+    static const char *const sections[] = {"model", SS_JOBS(SS_VARIANT_WORD)};
     cJSON *forms = cJSON_CreateArray();
-    for (int i = 0; i < SS_COUNT(pairs); i++)
-        cJSON_AddItemToArray(forms, object_with("required", cJSON_CreateStringArray(pairs[i], 2)));
+    for (int i = 0; i < SS_COUNT(sections); i++)
+        for (int j = i + 1; j < SS_COUNT(sections); j++) {
+            const char *const pair[] = {sections[i], sections[j]};
+            cJSON_AddItemToArray(forms, object_with("required", cJSON_CreateStringArray(pair, 2)));
+        }
     return object_with("anyOf", forms);
 }
 

@@ -4,8 +4,7 @@
 
 #include "io/json.h"
 
-/* Draft 7. It describes a clean file, and leaves out what the reader only tolerates, such as "8".
- */
+/* Draft 7. It describes a clean file, without what the reader only tolerates, such as "8". */
 const cJSON *ss_scenario_schema(ss_pool *pool);
 
 #endif

@@ -5,6 +5,12 @@
 #include "base/units.h"
 #include "io/json.h"
 
+/* The largest values that keys take. */
+#define SS_MAX_GPUS (1 << 22)
+#define SS_MAX_GPUS_PER_NODE 1024
+#define SS_MAX_LAYERS 65536
+#define SS_MAX_LIST (1 << 20)
+
 typedef struct ss_type ss_type;
 
 typedef struct {

@@ -50,8 +50,7 @@ static const char *own_group(ss_pool *pool, const char *root, bool is_v2)
     return "";
 }
 
-/* The least quota from our group up to the mount's top, which in a container is not the real top.
- */
+/* The least quota of our group and its parents, as far up as the mount shows them. */
 static int64_t quota_under(ss_pool *pool, const char *root, const char *top_group,
                            const char *mount_point, bool is_v2)
 {
@@ -105,7 +104,7 @@ int64_t ss_core_limit(const char *root)
     return limit;
 }
 
-int64_t ss_usable_cores(void)
+int ss_default_workers(void)
 {
     int64_t cores = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef CPU_COUNT
@@ -113,5 +112,5 @@ int64_t ss_usable_cores(void)
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         cores = CPU_COUNT(&allowed);
 #endif
-    return ss_min(cores, ss_core_limit(""));
+    return (int)ss_clamp(ss_min(cores, ss_core_limit("")), 1, SS_MAX_WORKERS);
 }

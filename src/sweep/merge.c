@@ -31,9 +31,9 @@ struct ss_merge {
     ss_texts names;                             /* of the widest header */
     int64_t place_of[SS_COLUMN_COUNT];          /* in it; 0 for a column that it lacks */
     const char *fingerprint, *fingerprinted_by; /* the first one seen, and its file */
-    ss_texts warnings;
+    ss_merge_findings *findings;
     const char **cells; /* of the row being written */
-    int64_t points, failed_rows;
+    int64_t points;
     int64_t next_point; /* to append; -1 is the header */
 };
 
@@ -132,18 +132,14 @@ static const char *cell_in(const ss_merge *m, const ss_csv_row *row, ss_column c
     return place > 0 && place < row->cells.count ? row->cells.items[place] : "";
 }
 
-static void warn(ss_merge *m, const char *text)
-{
-    if (!ss_contains(&m->warnings, text))
-        SS_PUSH(m->pool, m->warnings, text);
-}
-
 static int check_fingerprint(ss_merge *m, const slice *s, const ss_csv_row *row, ss_error *err)
 {
     const char *fingerprint = cell_in(m, row, SS_COLUMN_FINGERPRINT);
     if (*fingerprint == '\0') {
-        warn(m, "some rows have no fingerprint, as those of simshard 1.0 have not: nothing shows "
-                "whether they are of one sweep, or whether its last points are missing");
+        ss_add_once(
+            m->pool, &m->findings->warnings,
+            "some rows have no fingerprint, as those of simshard 1.0 have not: nothing shows "
+            "whether they are of one sweep, or whether its last points are missing");
         return SS_OK;
     }
     if (m->fingerprint == NULL) {
@@ -156,13 +152,15 @@ static int check_fingerprint(ss_merge *m, const slice *s, const ss_csv_row *row,
                           "that of %s",
                           m->fingerprinted_by);
     if (!ss_equal(m->fingerprint, fingerprint))
-        warn(m, "the rows come from different versions of simshard, whose predictions may differ");
+        ss_add_once(
+            m->pool, &m->findings->warnings,
+            "the rows come from different versions of simshard, whose predictions may differ");
     m->points =
         ss_max(m->points, read_count(&(const char *){cell_in(m, row, SS_COLUMN_SWEEP_POINTS)}));
     return SS_OK;
 }
 
-/* The first row settles K and the second N, unless the name has. */
+/* Unless the file's name gave them, the first row's point gives K and the second row's N. */
 static int take_row(ss_merge *m, slice *s, const ss_csv_row *row, ss_error *err)
 {
     const char *rest = row->cells.items[0];
@@ -185,7 +183,7 @@ static int take_row(ss_merge *m, slice *s, const ss_csv_row *row, ss_error *err)
                                 point, s->k, s->n, s->k - 1 + s->rows * s->n);
     s->rows++;
     m->points = ss_max(m->points, point + 1);
-    m->failed_rows += ss_equal(cell_in(m, row, SS_COLUMN_STATUS), "failed");
+    m->findings->failed_rows += ss_equal(cell_in(m, row, SS_COLUMN_STATUS), "failed");
     return SS_OK;
 }
 
@@ -207,7 +205,7 @@ static int scan_slice(ss_merge *m, slice *s, const char *path, ss_error *err)
                    : SS_OK;
 }
 
-/* If no file tells, each has at most one point, and N is the least that covers the sweep. */
+/* If no file shows N, each has at most one point, so take the least N that covers the sweep. */
 static int settle_n(int64_t *n, const ss_merge *m, ss_error *err)
 {
     const slice *teller = NULL;
@@ -230,7 +228,7 @@ static int by_k(const void *a, const void *b)
     return x->k != y->k ? SS_COMPARE(x->k, y->k) : strcmp(x->label, y->label);
 }
 
-/* Files with neither a row nor a telling name take the last free places, where slices are empty. */
+/* A file with no rows and no K in its name gets the highest free K: empty slices come last. */
 static int put_in_order(ss_merge *m, int64_t n, ss_error *err)
 {
     SS_SORT(m->slices, by_k);
@@ -285,10 +283,15 @@ static int check_complete(ss_merge *m, ss_error *err)
     return SS_OK;
 }
 
-int ss_merge_open(ss_merge **out, ss_pool *pool, const ss_texts *paths, ss_error *err)
+int ss_merge_open(ss_merge **out, ss_merge_findings *findings, ss_pool *pool, const ss_texts *paths,
+                  ss_error *err)
 {
     ss_merge *m = *out = SS_NEW(pool, ss_merge, 1);
-    *m = (ss_merge){.pool = pool, .reader = ss_csv_reader_new(pool, ','), .next_point = -1};
+    *findings = (ss_merge_findings){0};
+    *m = (ss_merge){.pool = pool,
+                    .findings = findings,
+                    .reader = ss_csv_reader_new(pool, ','),
+                    .next_point = -1};
     assert(paths->count > 0);
     allow_many_files();
     for (int64_t i = 0; i < paths->count; i++) {
@@ -316,14 +319,4 @@ int ss_merge_read(ss_buffer *out, ss_merge *m, ss_error *err)
         ss_csv_append_row(out, m->cells, m->names.count);
     }
     return SS_OK;
-}
-
-int64_t ss_merge_failed_rows(const ss_merge *merge)
-{
-    return merge->failed_rows;
-}
-
-const ss_texts *ss_merge_warnings(const ss_merge *merge)
-{
-    return &merge->warnings;
 }

@@ -212,7 +212,7 @@ typedef struct {
     const ss_row *stored;
 } stored_row;
 
-/* Messages are worded anew from version to version. */
+/* Compares all but the message and the fingerprint, which change from version to version. */
 static int compare_row(void *context, const ss_row *row, const char *const *attachments,
                        ss_error *err)
 {

@@ -1,4 +1,12 @@
-/* Finding how much of an interrupted sweep's output can be kept. */
+/*
+ * Finding how much of an interrupted sweep's output can be kept. Rows are written in order, so what
+ * is there is the start of the sweep, and perhaps half a line. Each row has a "fingerprint": a hash
+ * of the sweep's resolved input, then simshard's version. It shows a change that no column does,
+ * such as an edited platform file.
+ *
+ * If the file has points 0 to 3 and half of 4, the half is cut off and the run goes on at 4. If
+ * point 2 has the status "failed", it goes on at 2.
+ */
 #ifndef SS_SWEEP_RESUME_H
 #define SS_SWEEP_RESUME_H
 

@@ -1,14 +1,10 @@
-/*
- * Layouts are tried by rising lower bound on their time, until that bound is above the last time
- * worth keeping. Whatever is left can be no faster.
- */
 #include "sweep/search.h"
 
 #include "base/checked.h"
 #include "base/heap.h"
-#include "io/text.h"
+
 #include "program/least_time.h"
-#include "sweep/point.h"
+
 #include "workload/search_axes.h"
 #include "workload/table.h"
 
@@ -17,9 +13,7 @@
 /* Rounding must not let a bound rule out an equal time. */
 #define MARGIN (1 + 1e-6)
 
-enum { MOST_LAYOUTS = 2000000 };
-
-enum { MOST_AXES = 12 };
+enum { MOST_LAYOUTS = 2000000, MOST_AXES = 12 };
 
 /* A workload's own axes, and then n_shards. */
 typedef struct {
@@ -45,7 +39,7 @@ typedef struct {
     int64_t top;
     ss_heap best; /* times in rising order, with numbers in `answers` */
     ss_texts answers;
-    ss_search_summary summary;
+    ss_search_summary *summary;
 } searcher;
 
 static axes axes_of(const ss_workload_kind *workload)
@@ -70,8 +64,7 @@ int ss_search_keys(ss_texts *out, ss_pool *pool, const ss_study *study, ss_error
         SS_PUSH(pool, *out, study->varied.items[i]);
     axes all = axes_of(ss_workload_of(&scenario));
     for (int i = 0; i < all.count; i++)
-        if (!ss_contains(out, ss_keys[all.of[i].key].path))
-            SS_PUSH(pool, *out, ss_keys[all.of[i].key].path);
+        ss_add_once(pool, out, "%s", ss_keys[all.of[i].key].path);
     return SS_OK;
 }
 
@@ -166,7 +159,7 @@ static void add_layouts(searcher *s, const ss_plan *base, const axes *all, layou
     }
 }
 
-/* The one given, or else the one that the scenario has as it stands. */
+/* train.global_batch if it is given, or else the batch that the unchanged scenario runs with. */
 static int global_batch_of(int64_t *out, const ss_plan *base, ss_error *err)
 {
     *out = ss_int(base->scenario, SS_KEY_GLOBAL_BATCH);
@@ -185,7 +178,6 @@ static int add_point(searcher *s, ss_pool *pool, int64_t point, ss_error *err)
 {
     ss_scenario scenario;
     ss_plan base;
-
     SS_TRY(ss_study_point(&scenario, pool, s->sweep->header->study, point, err));
     SS_TRY(ss_point_prepare(&base, &scenario, SS_NO_BOOST, err));
     SS_TRY(ss_devices_check(&base.devices, &scenario, err));
@@ -229,8 +221,8 @@ static int take_layout(void *context, const ss_job *job, ss_error *err)
 {
     (void)err;
     searcher *s = context;
-    s->summary.tried++;
-    s->summary.failures += job->status == SS_EFAILED;
+    s->summary->tried++;
+    s->summary->failures += job->status == SS_EFAILED;
     s->any_is_possible |= job->status == SS_OK;
     if (job->status != SS_OK)
         note_refusal(s, &job->error);
@@ -251,7 +243,7 @@ static int take_layout(void *context, const ss_job *job, ss_error *err)
     return SS_OK;
 }
 
-static int search(searcher *s, ss_error *err)
+static int add_points(searcher *s, ss_error *err)
 {
     for (int64_t point = 0; point < s->sweep->header->study->count; point++) {
         ss_pool *pool = ss_pool_new();
@@ -264,7 +256,15 @@ static int search(searcher *s, ss_error *err)
                 MOST_LAYOUTS);
     }
     SS_SORT(s->order, ss_ranked_compare);
-    s->summary.layouts = s->order.count;
+    return SS_OK;
+}
+
+int ss_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err)
+{
+    searcher *s =
+        &(searcher){.sweep = sweep, .pool = sweep->header->study->pool, .top = top, .summary = out};
+    SS_TRY(add_points(s, err));
+    *out = (ss_search_summary){.layouts = s->order.count};
     s->jobs = (ss_jobs){s->order.count, s->sweep->workers, try_layout, take_layout, s};
     SS_TRY(ss_run_jobs(&s->jobs, err));
     if (!s->any_is_possible)
@@ -276,13 +276,4 @@ static int search(searcher *s, ss_error *err)
         SS_TRY(
             ss_sweep_deliver(s->sweep, s->answers.items[s->best.items[place].index], place, err));
     return SS_OK;
-}
-
-int ss_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err)
-{
-    searcher s = {.sweep = sweep, .pool = ss_pool_new(), .top = top};
-    int status = search(&s, err);
-    *out = s.summary;
-    ss_pool_free(s.pool);
-    return status;
 }

@@ -1,4 +1,12 @@
-/* The fastest layouts that fit, among all that keep the global batch. */
+/*
+ * The fastest layouts that fit, among all that keep the global batch. A layout is one choice of tp,
+ * n_shards, micro_batch and so on. Each gets a "bound": a time that it cannot beat, found without
+ * simulating. Layouts are simulated in order of rising bound, until the next bound is above the
+ * slowest time that is still among the best.
+ *
+ * With --top 1 and bounds of 10, 12 and 15 ms: the first takes 14 ms, so the second is tried too.
+ * It takes 13 ms, so the third cannot win and is never simulated.
+ */
 #ifndef SS_SWEEP_SEARCH_H
 #define SS_SWEEP_SEARCH_H
 

@@ -1,7 +1,6 @@
 #include "sweep/workers.h"
 
 #include "base/checked.h"
-#include "sweep/cores.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -89,9 +88,4 @@ int ss_run_jobs(ss_jobs *jobs, ss_error *err)
         ss_child_stop(&c.polled[i]->child);
     ss_pool_free(pool);
     return status;
-}
-
-int ss_default_workers(void)
-{
-    return (int)ss_clamp(ss_usable_cores(), 1, SS_MAX_WORKERS);
 }

@@ -4,8 +4,6 @@
 
 #include "base/child.h"
 
-#define SS_MAX_WORKERS 512
-
 typedef struct {
     int64_t index;
     int status;
@@ -23,8 +21,5 @@ typedef struct {
 
 /* No child outlives the call. */
 int ss_run_jobs(ss_jobs *jobs, ss_error *err);
-
-/* The cores that this process may use. */
-int ss_default_workers(void);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "io/file.h"
 #include "io/text.h"
-#include "sweep/workers.h"
+#include "sweep/cores.h"
 
 #include <errno.h>
 #include <math.h>

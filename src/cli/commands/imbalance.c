@@ -123,7 +123,7 @@ static int measure_column(table *t, int64_t index, ss_error *err)
     return SS_OK;
 }
 
-/* Numbers pass for names if they count up from 0, as pandas' do, or from a year. */
+/* A header of numbers is accepted only if they count up from 0, as pandas' do, or from a year. */
 static int check_header(table *t, ss_error *err)
 {
     int64_t numbers = 0, names = 0;

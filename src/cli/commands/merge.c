@@ -23,12 +23,13 @@ static int write_merged(ss_merge *merge, const ss_arguments *args, ss_error *err
 int ss_command_merge(const ss_arguments *args, ss_error *err)
 {
     ss_merge *merge;
+    ss_merge_findings findings;
     SS_TRY(ss_check_outputs(args, &args->operands, err));
-    SS_TRY(ss_merge_open(&merge, args->pool, &args->operands, err));
-    ss_warn(ss_merge_warnings(merge));
+    SS_TRY(ss_merge_open(&merge, &findings, args->pool, &args->operands, err));
+    ss_warn(&findings.warnings);
     SS_TRY(write_merged(merge, args, err));
-    if (ss_merge_failed_rows(merge) > 0)
+    if (findings.failed_rows > 0)
         return ss_failed(err, "%" PRId64 " of the points failed; --resume runs a slice's again",
-                         ss_merge_failed_rows(merge));
+                         findings.failed_rows);
     return SS_OK;
 }

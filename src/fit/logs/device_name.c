@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In upper case; anything but a letter or a digit parts them. */
+/* The words in upper case. Anything but a letter or a digit separates words. */
 static ss_texts words_of(ss_pool *pool, const char *name)
 {
     char *copy = ss_copy_text(pool, name, strlen(name));

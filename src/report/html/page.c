@@ -85,7 +85,7 @@ static void append_scripts(ss_buffer *out)
             ss_appendf(out, "<script>\n%s\n</script>\n", ss_shipped_text(paths[i]));
 }
 
-/* One that the points vary describes a point, not the page. */
+/* The page's title. A description that differs from point to point is not used. */
 static const char *description_of(ss_pool *pool, const ss_study *study)
 {
     ss_scenario first = study->base;

@@ -6,7 +6,6 @@
 #include "io/text.h"
 #include "report/plan_view.h"
 #include "report/text/explain.h"
-#include "report/trace.h"
 
 #include <inttypes.h>
 

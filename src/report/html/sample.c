@@ -10,7 +10,7 @@ ss_row_sample ss_row_sample_new(ss_pool *pool, int64_t expected_rows)
         .share = expected_rows > ROWS_WANTED ? ROWS_WANTED / (double)expected_rows : 1};
 }
 
-/* By a hash, since every so many points would meet the same values of a grid's last keys. */
+/* Picks by a hash: taking every nth point could give the same values of a grid's last keys. */
 static bool is_picked(const ss_row_sample *sample, const ss_row *row)
 {
     uint64_t hash = ss_hash_text(0, ss_row_text(row, SS_COLUMN_POINT));

@@ -1,6 +1,5 @@
 /* What is said under the table: the settings that all rows share, and the rows' messages. */
 #include "report/text/table.h"
-#include "results/shortlist.h"
 
 #include "io/text.h"
 #include "report/text/prose.h"
@@ -9,14 +8,14 @@
 
 enum { MOST_MESSAGES = 12, MOST_NAMED_POINTS = 8, WIDEST_VALUE = 40 };
 
-/* A search may well give rows that all have tp 8, which then has no column. */
+/* A varied key that is the same in all rows has no column, so it is named here. */
 static void append_shared_settings(ss_buffer *out, const ss_shortlist *list)
 {
     const ss_row *first = &list->rows.items[0].row;
     ss_buffer text = ss_buffer_new(out->pool);
     for (int64_t place = 0; place < first->header->names.count; place++) {
         if (!first->header->headings.items[place].is_varied || first->cells[place][0] == '\0' ||
-            ss_shortlist_varies(list, place))
+            list->varies[place])
             continue;
         ss_separate(&text, ", ");
         ss_appendf(&text, "%s %s", ss_short_name(first->header->names.items[place]),
@@ -42,8 +41,7 @@ static ss_texts remarks_of(ss_pool *pool, const ss_row *row)
     return remarks;
 }
 
-/* To `general` if all rows have the remark, else to `out` with their points. `remarks` is by row.
- */
+/* A remark that all rows have goes to `general`; any other goes to `out`, with its points. */
 static void append_remark(ss_buffer *out, ss_buffer *general, const ss_shortlist *list,
                           const ss_texts *remarks, const char *remark)
 {
@@ -67,8 +65,7 @@ static void append_messages(ss_buffer *out, const ss_shortlist *list)
     for (int64_t i = 0; i < list->rows.count; i++) {
         remarks[i] = remarks_of(out->pool, &list->rows.items[i].row);
         for (int64_t j = 0; j < remarks[i].count; j++)
-            if (!ss_contains(&distinct, remarks[i].items[j]))
-                SS_PUSH(out->pool, distinct, remarks[i].items[j]);
+            ss_add_once(out->pool, &distinct, "%s", remarks[i].items[j]);
     }
     ss_buffer general = ss_buffer_new(out->pool);
     for (int64_t i = 0; i < distinct.count && i < MOST_MESSAGES; i++)

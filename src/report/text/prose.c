@@ -21,18 +21,15 @@ int ss_text_width(const char *text)
     return width_of(text, strlen(text));
 }
 
-static char printable(char byte)
-{
-    return (char)((unsigned char)byte < ' ' || byte == '\x7f' ? ' ' : byte);
-}
-
 void ss_append_wrapped(ss_buffer *out, const char *text, int indent)
 {
     int64_t line_start = out->length;
     while (line_start > 0 && out->bytes[line_start - 1] != '\n')
         line_start--;
     int column = ss_text_width(out->bytes + line_start);
-    for (const char *at = text; *at != '\0'; at++) {
+    char *plain = ss_copy_text(out->pool, text, strlen(text));
+    ss_make_printable(plain);
+    for (const char *at = plain; *at != '\0'; at++) {
         bool is_full = column >= SS_TERMINAL_WIDTH && starts_character(*at);
         if (is_full || (*at == ' ' &&
                         column + 1 + width_of(at + 1, strcspn(at + 1, " ")) > SS_TERMINAL_WIDTH)) {
@@ -41,7 +38,7 @@ void ss_append_wrapped(ss_buffer *out, const char *text, int indent)
             if (*at == ' ')
                 continue;
         }
-        ss_append_bytes(out, &(char){printable(*at)}, 1);
+        ss_append_bytes(out, at, 1);
         column += starts_character(*at);
     }
     ss_append(out, "\n");
@@ -53,9 +50,10 @@ const char *ss_fit_text(ss_pool *pool, const char *text, int width)
     int room = ss_text_width(text) > width ? width - 2 : width;
     for (; *text != '\0' && (room > 0 || !starts_character(*text)); text++) {
         room -= starts_character(*text);
-        ss_append_bytes(&fitted, &(char){printable(*text)}, 1);
+        ss_append_bytes(&fitted, text, 1);
     }
     ss_append(&fitted, *text != '\0' ? ".." : "");
+    ss_make_printable(fitted.bytes);
     return fitted.bytes;
 }
 

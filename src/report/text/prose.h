@@ -7,8 +7,7 @@
 
 enum { SS_TERMINAL_WIDTH = 100 };
 
-/* Goes on from the buffer's present column, breaks at spaces, indents further lines, and ends the
- * last. */
+/* Appends text from the buffer's present column on, wrapped and indented, and then a line end. */
 void ss_append_wrapped(ss_buffer *out, const char *text, int indent);
 
 /* The columns that text takes, counting one for each character. */

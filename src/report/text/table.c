@@ -1,6 +1,5 @@
 /* The table on the terminal. */
 #include "report/text/table.h"
-#include "results/shortlist.h"
 
 #include "base/checked.h"
 #include "io/text.h"
@@ -142,7 +141,7 @@ static table_columns choose_columns(ss_pool *pool, const ss_shortlist *list)
         bool names_lone_point = list->seen == 1 && place > 0 &&
                                 place <= header->place_of[SS_COLUMN_N_SHARDS] &&
                                 !header->headings.items[place].is_varied;
-        if (names_lone_point || ss_shortlist_varies(list, place))
+        if (names_lone_point || list->varies[place])
             add_column(&columns, pool, list, place, ss_short_name(header->names.items[place]), KEY);
     }
     add_results(&columns, pool, list);
@@ -154,7 +153,7 @@ static table_columns choose_columns(ss_pool *pool, const ss_shortlist *list)
     return columns;
 }
 
-/* Of the titles if `row` is NULL. */
+/* Appends the line of titles if `row` is NULL. */
 static void append_line(ss_buffer *out, const table_columns *columns, const ss_row *row,
                         bool is_best)
 {

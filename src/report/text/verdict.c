@@ -1,6 +1,5 @@
 /* The sentence that says which point wins, and why. */
 #include "report/text/table.h"
-#include "results/shortlist.h"
 
 #include "io/text.h"
 #include "report/text/prose.h"
@@ -46,7 +45,7 @@ static void append_reason(ss_buffer *out, const ss_row *best, const ss_row *next
     for (int i = 0; i < SS_COUNT(parts); i++) {
         double extra_s =
             scale * ss_row_number(next, parts[i].column) - ss_row_number(best, parts[i].column);
-        /* The optimizer cuts across the other three, and says more if it explains most. */
+        /* The optimizer's time overlaps the other three. Name it if it explains most of the gap. */
         if (extra_s >
             (parts[i].column == SS_COLUMN_OPTIMIZER ? 0.8 * fmin(most_s, gap_s) : most_s)) {
             most_s = extra_s;

@@ -95,8 +95,7 @@ static const cJSON *default_of(const importer *im, const char *field)
     return cJSON_GetObjectItemCaseSensitive(ss_json_get(im->family, "fields"), field);
 }
 
-/* NULL if the family ignores the field. A null is a choice, such as no window: it takes no default.
- */
+/* The field's value or default. NULL if the family ignores it, or the config sets it to null. */
 static const cJSON *value_of(const importer *im, const char *field)
 {
     const cJSON *fallback = default_of(im, field);
@@ -180,8 +179,7 @@ static void set_full_layers(const importer *im, const ss_integers *full, int64_t
         set_key(im, SS_KEY_FULL_ATTENTION_LAYERS, ss_json_from_integers(full->items, full->count));
 }
 
-/* From a list with an item per layer, which is not 0 or "sliding_attention" if the layer is full.
- */
+/* Reads a list with an item per layer, where 1 or "full_attention" marks a full layer. */
 static int read_listed_layers(ss_integers *full, const importer *im, const char *field,
                               const ss_type *item_type, int64_t layers, ss_error *err)
 {

@@ -1,7 +1,7 @@
-#include "scenario/import/import.h"
+/* Tells a file's format, and turns its text into scenario keys. */
+#include "scenario/import/formats.h"
 
 #include "io/text.h"
-#include "scenario/import/formats.h"
 
 #include <string.h>
 

@@ -17,4 +17,7 @@ typedef struct {
     ss_texts warnings;   /* for the user; each starts with the label */
 } ss_source;
 
+/* Tells the format of a source that has its label and text, and fills in the rest. */
+int ss_import(ss_source *source, ss_pool *pool, ss_file_kind kind, ss_error *err);
+
 #endif

@@ -1,6 +1,5 @@
-#include "scenario/study/named_files.h"
-
-#include "io/text.h"
+/* The files that a study names, even where an option overrides the name and no point reads them. */
+#include "scenario/study/study.h"
 
 #include <sys/stat.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/checked.h"
 #include "io/file.h"
-#include "io/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,13 +42,7 @@ static int set_sweep(ss_study *study, const char *text, ss_error *err)
     return ss_grids_read(&study->grids, study->pool, cJSON_IsNull(sweep) ? NULL : sweep, "", err);
 }
 
-void ss_study_warn(ss_study *study, const char *text)
-{
-    if (!ss_contains(&study->warnings, text))
-        SS_PUSH(study->pool, study->warnings, ss_format(study->pool, "%s", text));
-}
-
-/* Replacing a scenario's axis is what the options are for; replacing each other's is a slip. */
+/* An option may well replace an axis of the scenario. One that replaces another is a mistake. */
 static void warn_of_lost_sweeps(ss_study *study, const ss_texts *sweeps)
 {
     ss_texts swept = {0};
@@ -58,16 +51,13 @@ static void warn_of_lost_sweeps(ss_study *study, const ss_texts *sweeps)
         ss_error unused;
         ss_setting_parse(&axis, study->pool, sweeps->items[i], &unused);
         if (ss_contains(&swept, axis.path))
-            ss_study_warn(
-                study, ss_format(study->pool, "only the last --sweep of %.80s counts", axis.path));
+            ss_study_warn(study, "only the last --sweep of %.80s counts", axis.path);
         SS_PUSH(study->pool, swept, axis.path);
     }
     for (int64_t i = 0; i < study->options.count; i++)
         if (ss_contains(&swept, study->options.items[i].path))
-            ss_study_warn(study,
-                          ss_format(study->pool,
-                                    "--sweep of %.80s is ignored, since --set fixes that key",
-                                    study->options.items[i].path));
+            ss_study_warn(study, "--sweep of %.80s is ignored, since --set fixes that key",
+                          study->options.items[i].path);
 }
 
 static int read_options(ss_study *study, const ss_study_input *input, ss_error *err)
@@ -99,8 +89,7 @@ static int count_grids(ss_study *study, ss_error *err)
         SS_PUSH(study->pool, study->grid_starts, study->count);
         study->count = ss_add(study->count, ss_grid_size(grid));
         for (int64_t axis = 0; axis < grid->count; axis++)
-            if (!ss_contains(&study->varied, grid->items[axis].path))
-                SS_PUSH(study->pool, study->varied, grid->items[axis].path);
+            ss_add_once(study->pool, &study->varied, "%s", grid->items[axis].path);
     }
     if (study->count > SS_MAX_POINTS)
         return ss_invalid(err, "the sweep has more than the limit of %" PRId64 " points",
@@ -142,8 +131,7 @@ static int read_points(ss_study *study, const ss_study_input *input, ss_error *e
                              is_points_column, err),
               err, "%s", study->points_label);
     for (int64_t i = 0; i < study->points.warnings.count; i++)
-        ss_study_warn(study, ss_format(study->pool, "%s: %s", study->points_label,
-                                       study->points.warnings.items[i]));
+        ss_study_warn(study, "%s: %s", study->points_label, study->points.warnings.items[i]);
     SS_TRY_IN(name_columns(study, err), err, "%s: header", study->points_label);
     study->count = study->points.lines.count;
     return SS_OK;
@@ -164,8 +152,8 @@ static int row_settings(ss_settings *out, ss_pool *pool, const ss_study *study, 
     return SS_OK;
 }
 
-int ss_study_point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
-                            ss_error *err)
+static int point_settings(ss_settings *out, ss_pool *pool, const ss_study *study, int64_t index,
+                          ss_error *err)
 {
     if (study->points_label != NULL)
         return row_settings(out, pool, study, index, err);
@@ -196,7 +184,7 @@ int ss_study_point_keys(ss_scenario *out, ss_pool *pool, const ss_study *study, 
 {
     ss_scenario_fork(out, pool, &study->base);
     ss_settings settings = {0};
-    SS_TRY(ss_study_point_settings(&settings, pool, study, index, err));
+    SS_TRY(point_settings(&settings, pool, study, index, err));
     SS_TRY(apply(out, &settings, true, SS_LAYER_POINT, err));
     SS_TRY_IN(apply(out, &study->options, true, SS_LAYER_OPTION, err), err, "--set");
     SS_TRY(apply(out, &settings, false, SS_LAYER_POINT, err));
@@ -218,4 +206,20 @@ int ss_study_read(ss_study *out, ss_pool *pool, const ss_study_input *input, ss_
     SS_TRY(read_scenario(out, input->scenario, err));
     SS_TRY(read_options(out, input, err));
     return input->points != NULL ? read_points(out, input, err) : count_grids(out, err);
+}
+
+int ss_apply_sets(ss_scenario *scenario, const char *platform, const ss_texts *sets, ss_error *err)
+{
+    if (platform != NULL)
+        SS_TRY(ss_scenario_set(scenario, "platform",
+                               ss_json_own(scenario->pool, cJSON_CreateString(platform)),
+                               (ss_origin){SS_LAYER_FILE, ""}, err));
+    for (int64_t i = 0; i < sets->count; i++) {
+        ss_setting setting;
+        SS_TRY_IN(ss_setting_parse(&setting, scenario->pool, sets->items[i], err), err, "--set");
+        SS_TRY_IN(ss_scenario_set(scenario, setting.path, setting.value,
+                                  (ss_origin){SS_LAYER_OPTION, ""}, err),
+                  err, "--set");
+    }
+    return SS_OK;
 }

@@ -24,8 +24,7 @@ static void add_copy(ss_ops *ops, const ss_conv_shard *shard, double bytes)
     add_kernel(ops, shard, SS_COPY_WORK, ss_copy(&shard->plan->devices, bytes));
 }
 
-/* The memory traffic of reaching a slab inside its tensor: short pieces waste whole transactions.
- */
+/* The memory traffic of reading a slab out of its tensor. Short pieces waste transactions. */
 static double strided_bytes(const ss_conv_shard *shard, const ss_shape *slab, int dim,
                             bool *is_one_piece)
 {

@@ -1,4 +1,11 @@
-/* A convolution's window along one dimension, whole or cut into shards as DistConv cuts it. */
+/*
+ * A convolution's window along one dimension, whole or cut into shards as DistConv cuts it. Near a
+ * shard's edge the window reaches into the next shard, so before each convolution neighbours swap
+ * their outermost planes, the "halo".
+ *
+ * Cut 8 planes into 0-3 and 4-7. With a kernel of 3, output 3 needs inputs 2, 3 and 4, so the halo
+ * is 1 plane wide. Each shard then convolves 1 + 4 + 1 planes without padding, and gets 4 outputs.
+ */
 #ifndef SS_WORKLOAD_CONV_HALO_H
 #define SS_WORKLOAD_CONV_HALO_H
 

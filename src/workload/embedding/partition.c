@@ -35,8 +35,7 @@ static bool put(placer *p, ss_table_shard *shard, int64_t rank)
     return true;
 }
 
-/* The least loaded device with room. Ties go to the lowest place in a host, to spread over hosts.
- */
+/* The least loaded device with room. Ties go to the lowest local rank, to spread over hosts. */
 static int64_t lightest(const placer *p, const ss_table_shard *shard, int64_t first, int64_t end)
 {
     int64_t best = -1, local = p->devices->local;

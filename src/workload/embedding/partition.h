@@ -1,4 +1,11 @@
-/* TorchRec's greedy placement of table shards on devices. */
+/*
+ * TorchRec's greedy placement of table shards on devices. Tables with a shard on every device go
+ * first. The others follow from the largest down, and each shard goes to the device with the least
+ * lookup time that still has room. A table that must stay on one host tries the least loaded first.
+ *
+ * Take two devices and three whole tables, in order of size, whose lookups take 5, 3 and 1 ms. The
+ * first goes to device 0 and the second to device 1. So does the third, since 3 ms is less than 5.
+ */
 #ifndef SS_WORKLOAD_EMBEDDING_PARTITION_H
 #define SS_WORKLOAD_EMBEDDING_PARTITION_H
 

@@ -1,4 +1,12 @@
-/* Planners that take a tensor from one placement to another, one mesh axis at a time. */
+/*
+ * Planners that take a tensor from one placement to another. A "move" changes what one mesh axis
+ * does, with one collective or a local split, and a "path" is a series of moves. The planners
+ * colossalai and dtensor follow those libraries' fixed rules; optimal runs Dijkstra's algorithm
+ * over placements, with each move's time as its length.
+ *
+ * From S0,R (mesh axis 0 cuts the rows) to R,S0 (it cuts the columns), one path is a single
+ * all_to_all. Another is an all_gather to R,R and then a split.
+ */
 #ifndef SS_WORKLOAD_RESHARD_PATHS_H
 #define SS_WORKLOAD_RESHARD_PATHS_H
 

@@ -38,6 +38,7 @@ typedef struct {
 
 ss_piece ss_local_piece(const ss_space *space, const ss_placement *placement, int64_t rank);
 
+/* Reading and writing either notation, in notation.c. */
 bool ss_is_pytorch_notation(const char *text);
 int ss_placement_parse(ss_placement *out, const ss_space *space, const char *text, ss_error *err);
 

@@ -175,8 +175,7 @@ static int find_path(resharding *r, ss_error *err)
     static ss_planner *const planners[] = {ss_plan_shortest, ss_plan_colossalai, ss_plan_dtensor};
     ss_plan *plan = r->plan;
     int planner = ss_choice(plan->scenario, SS_KEY_PLANNER);
-    /* Prices miss some of what uneven pieces and slow parts do, so the others' paths compete too.
-     */
+    /* Prices are estimates, so optimal also simulates the other planners' paths. */
     plan->variant_count = planner == 0 ? SS_COUNT(planners) : 1;
     int64_t count = cJSON_GetArraySize(ss_value(plan->scenario, SS_KEY_VIA)) + 2;
     ss_placements *stages = SS_NEW(plan->pool, ss_placements, count), chosen;
