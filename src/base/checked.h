@@ -44,6 +44,11 @@ static inline int64_t ss_round_up(int64_t value, int64_t multiple)
     return ss_mul(ss_ceil_div(value, multiple), multiple);
 }
 
+static inline int64_t ss_gcd(int64_t a, int64_t b)
+{
+    return b == 0 ? a : ss_gcd(b, a % b);
+}
+
 /* A size that was worked out in floating point. */
 static inline int64_t ss_to_size(double value)
 {

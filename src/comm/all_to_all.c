@@ -1,172 +1,133 @@
 /*
- * Member i sends member j the part sent[i] x received[j] / total. On a described machine the sums
- * over pairs are taken node by node, which keeps the cost linear in the members.
+ * Member i sends member j the part sent[i] x received[j] / total. So what one set of members sends
+ * another is a product of two sums, and a described machine needs no walk over all pairs.
  */
 #include "comm/traffic.h"
-
-#include <stdlib.h>
 
 enum { MOST_XML_MEMBERS = 1024 };
 
 typedef struct {
+    ss_demand demand;
     ss_tracer *tracer;
-    ss_group group;
     const ss_shares *shares;
-    double total;
 } exchange;
 
-static double sent_by(const exchange *x, int64_t member)
+static ss_totals totals_of(const exchange *x, int64_t member)
 {
-    return x->shares == NULL ? 1 : x->shares->sent[member];
+    return x->shares == NULL ? (ss_totals){1, 1}
+                             : (ss_totals){x->shares->sent[member], x->shares->received[member]};
 }
 
-/* As a share of the total. */
-static double received_by(const exchange *x, int64_t member)
+static double part_of(const exchange *x, int64_t from, int64_t to)
 {
-    return (x->shares == NULL ? 1 : x->shares->received[member]) / x->total;
+    return totals_of(x, from).sent * totals_of(x, to).received / x->demand.total;
 }
 
-static int trace_pairs(const exchange *x, ss_run run, ss_error *err)
+static int trace_pairs(const exchange *x, int64_t first, int64_t count)
 {
-    for (int64_t i = run.first; i < run.first + run.count; i++)
-        for (int64_t j = run.first; j < run.first + run.count; j++)
+    for (int64_t i = first; i < first + count; i++)
+        for (int64_t j = first; j < first + count; j++)
             if (i != j)
-                SS_TRY(ss_trace_send(x->tracer, ss_member(x->group, i), ss_member(x->group, j),
-                                     sent_by(x, i) * received_by(x, j), err));
+                SS_TRY(ss_trace_send(x->tracer, i, j, part_of(x, i, j)));
     return SS_OK;
 }
 
-static void load(const exchange *x, int64_t source, double bytes)
+static void load(const ss_demand *demand, int64_t wire, double product)
 {
-    if (bytes > 1e-12)
-        ss_trace_load(x->tracer, ss_cluster_link(x->tracer->cluster, source, SS_NETWORK_LINK),
-                      bytes);
+    ss_tracer *tracer = ((const exchange *)demand)->tracer;
+    if (product / demand->total > 1e-12)
+        ss_trace_load(tracer, ss_cluster_link(tracer->cluster, wire, SS_NETWORK_LINK),
+                      product / demand->total);
 }
 
-/* What some members send and receive together. */
-typedef struct {
-    double sent, received;
-} totals;
-
-static totals totals_of(const exchange *x, ss_run run)
+/* Returns the node's sums. */
+static ss_totals load_nics(const exchange *x, ss_run run)
 {
-    totals sum = {0, 0};
+    ss_totals node = {0, 0};
     for (int64_t i = run.first; i < run.first + run.count; i++)
-        sum = (totals){sum.sent + sent_by(x, i), sum.received + received_by(x, i)};
-    return sum;
-}
-
-static void load_nics(const exchange *x, ss_run run, totals node)
-{
-    const ss_cluster *cluster = x->tracer->cluster;
+        node =
+            (ss_totals){node.sent + totals_of(x, i).sent, node.received + totals_of(x, i).received};
+    ss_totals others = {x->demand.total - node.sent, x->demand.total - node.received};
     for (int64_t i = run.first; i < run.first + run.count; i++) {
-        int64_t gpu = ss_cluster_gpu(cluster, ss_member(x->group, i));
-        load(x, ss_wiring_nic(cluster->wiring, gpu, SS_OUT), sent_by(x, i) * (1 - node.received));
-        load(x, ss_wiring_nic(cluster->wiring, gpu, SS_IN),
-             (x->total - node.sent) * received_by(x, i));
+        ss_totals own = totals_of(x, i);
+        load(&x->demand, ss_wiring_port(run.at, SS_NIC_PORT, SS_OUT), own.sent * others.received);
+        load(&x->demand, ss_wiring_port(run.at, SS_NIC_PORT, SS_IN), others.sent * own.received);
+        run.at.local += x->tracer->group.stride;
     }
-    x->tracer->footprint.inter_node_bytes += node.sent * (1 - node.received);
+    x->tracer->footprint.inter_node_bytes += node.sent * others.received / x->demand.total;
+    return node;
 }
 
-static void load_uplinks(const exchange *x, const totals *nodes, int64_t first, int64_t last)
+static void load_network(exchange *x, const ss_wiring *wiring)
 {
-    const ss_wiring *wiring = x->tracer->cluster->wiring;
-    int64_t size = wiring->machine->nodes_per_leaf;
-    for (int64_t node = first; first / size != last / size && node <= last;) {
-        int64_t leaf = node / size;
-        totals sum = {0, 0};
-        for (; node <= last && node / size == leaf; node++)
-            sum = (totals){sum.sent + nodes[node - first].sent,
-                           sum.received + nodes[node - first].received};
-        load(x, ss_wiring_trunk(wiring, leaf, SS_OUT), sum.sent * (1 - sum.received));
-        load(x, ss_wiring_trunk(wiring, leaf, SS_IN), (x->total - sum.sent) * sum.received);
+    const ss_run *run = x->tracer->runs.items;
+    int64_t first = x->demand.first = run->at.node;
+    x->demand.end = SS_LAST(x->tracer->runs)->at.node + 1;
+    ss_pool *scratch = ss_pool_new();
+    ss_totals *before = SS_NEW(scratch, ss_totals, x->demand.end - first + 1);
+    for (int64_t i = 0; first + i < x->demand.end; i++) {
+        ss_totals node = run->at.node == first + i ? load_nics(x, *run++) : (ss_totals){0, 0};
+        before[i + 1] = (ss_totals){before[i].sent + node.sent, before[i].received + node.received};
     }
+    x->demand.before = before;
+    if (wiring->kind != NULL)
+        wiring->kind->spread(wiring, &x->demand);
+    ss_pool_free(scratch);
 }
 
-/* Walks round the ring one way: a cable carries the last one's load, plus what joins, less what
- * leaves. */
-static void load_cables(const exchange *x, ss_pool *scratch, const totals *nodes, int64_t first,
-                        int64_t last, ss_direction way)
+/* Empty messages find the latency: between the NIC with most and the node farthest from it. */
+static int trace_latency(ss_tracer *tracer, const ss_wiring *wiring)
 {
-    const ss_wiring *wiring = x->tracer->cluster->wiring;
-    int64_t count = wiring->nodes, reach = way == SS_OUT ? count / 2 : (count - 1) / 2;
-    totals *before = SS_NEW(scratch, totals, 3 * count + 1); /* running sums over three laps */
-    for (int64_t step = 0; step < 3 * count; step++) {
-        int64_t node = way == SS_OUT ? step % count : count - 1 - step % count;
-        totals here = node >= first && node <= last ? nodes[node - first] : (totals){0, 0};
-        before[step + 1] =
-            (totals){before[step].sent + here.sent, before[step].received + here.received};
+    const ss_run *runs = tracer->runs.items, *end = runs + tracer->runs.count, *from = runs,
+                 *to = runs;
+    for (const ss_run *run = runs; run < end; run++)
+        from = run->at.type->nic_latency_s > from->at.type->nic_latency_s ? run : from;
+    double most_s = -1;
+    for (const ss_run *run = runs; run < end; run++) {
+        double latency_s = from->at.type->nic_latency_s + run->at.type->nic_latency_s;
+        if (wiring->kind != NULL && wiring->kind->cables != NULL)
+            latency_s *= (double)wiring->kind->cables(wiring, from->at.node, run->at.node);
+        if (run != from && latency_s > most_s) {
+            to = run;
+            most_s = latency_s;
+        }
     }
-    double bytes = 0;
-    for (int64_t step = 0; step < 2 * count; step++) {
-        totals here = {before[step + 1].sent - before[step].sent,
-                       before[step + 1].received - before[step].received};
-        bytes += here.sent * (before[step + 1 + reach].received - before[step + 1].received) -
-                 here.received * (before[step].sent - before[step > reach ? step - reach : 0].sent);
-        int64_t cable = way == SS_OUT ? step % count : (3 * count - 2 - step) % count;
-        if (step >= count)
-            load(x, ss_wiring_trunk(wiring, cable, way), bytes);
-    }
+    SS_TRY(ss_trace_send(tracer, from->first, to->first, 0));
+    return ss_trace_send(tracer, to->first, from->first, 0);
 }
 
-static int load_slow_paths(const exchange *x, ss_error *err)
+static int load_slow_paths(const exchange *x, ss_cluster *cluster)
 {
-    ss_cluster *cluster = x->tracer->cluster;
-    for (int64_t i = 0; i < cluster->slow_paths.count; i++) {
-        ss_slow_path path = cluster->slow_paths.items[i];
-        lldiv_t from = lldiv(path.from - x->group.first, x->group.stride);
-        lldiv_t to = lldiv(path.to - x->group.first, x->group.stride);
-        if (from.rem != 0 || to.rem != 0 || from.quot < 0 || to.quot < 0 ||
-            from.quot >= x->group.count || to.quot >= x->group.count ||
-            ss_cluster_node(cluster, path.from) == ss_cluster_node(cluster, path.to))
+    for (int64_t i = 0; i < cluster->slow_links.count; i++) {
+        const ss_slow_link *path = &cluster->slow_links.items[i];
+        int64_t from = ss_position_in(x->tracer->group, path->from),
+                to = ss_position_in(x->tracer->group, path->to);
+        if (from < 0 || to < 0 ||
+            ss_cluster_node(cluster, path->from) == ss_cluster_node(cluster, path->to))
             continue;
-        SS_TRY(ss_cluster_route(cluster, path.from, path.to, err));
-        ss_trace_load(x->tracer, *SS_LAST(cluster->route),
-                      sent_by(x, from.quot) * received_by(x, to.quot));
+        SS_TRY(ss_cluster_route(cluster, path->from, path->to, x->tracer->err));
+        ss_trace_load(x->tracer, path->link, part_of(x, from, to));
     }
     return SS_OK;
 }
 
-static int trace_by_node(const exchange *x, ss_pool *scratch, ss_error *err)
+int ss_trace_all_to_all(ss_tracer *tracer, const ss_shares *shares)
 {
-    const ss_cluster *cluster = x->tracer->cluster;
-    int64_t first = ss_cluster_node(cluster, x->group.first), farthest = 0, most_hops = 0;
-    int64_t last = ss_cluster_node(cluster, ss_member(x->group, x->group.count - 1));
-    totals *nodes = SS_NEW(scratch, totals, last - first + 1);
-    for (ss_run run = {0, 0}; run.first + run.count < x->group.count;) {
-        run = ss_run_at(cluster, x->group, run.first + run.count);
-        int64_t offset = ss_cluster_node(cluster, ss_member(x->group, run.first)) - first;
-        int64_t hops = 2 * offset <= cluster->nodes ? offset : cluster->nodes - offset;
-        nodes[offset] = totals_of(x, run);
-        SS_TRY(trace_pairs(x, run, err));
-        load_nics(x, run, nodes[offset]);
-        farthest = hops > most_hops ? run.first : farthest;
-        most_hops = hops > most_hops ? hops : most_hops;
-    }
-    if (cluster->machine.network == SS_FAT_TREE)
-        load_uplinks(x, nodes, first, last);
-    for (ss_direction way = SS_OUT; cluster->machine.network == SS_NODE_RING && way <= SS_IN; way++)
-        load_cables(x, scratch, nodes, first, last, way);
-    /* An empty message to the farthest node, for its latency. */
-    SS_TRY(ss_trace_send(x->tracer, x->group.first, ss_member(x->group, farthest), 0, err));
-    return load_slow_paths(x, err);
-}
-
-int ss_trace_all_to_all(ss_tracer *tracer, ss_group group, const ss_shares *shares, ss_error *err)
-{
-    exchange x = {tracer, group, shares, 0};
-    for (int64_t member = 0; member < group.count; member++)
-        x.total += sent_by(&x, member);
-    x.total = x.total > 0 ? x.total : 1;
-    if (tracer->cluster->wiring == NULL && group.count > MOST_XML_MEMBERS)
-        return ss_invalid(err,
+    const ss_wiring *wiring = tracer->cluster->wiring;
+    exchange x = {{.load = load}, tracer, shares};
+    for (int64_t member = 0; member < tracer->group.count; member++)
+        x.demand.total += totals_of(&x, member).sent;
+    x.demand.total = x.demand.total > 0 ? x.demand.total : 1;
+    if (wiring == NULL && tracer->group.count > MOST_XML_MEMBERS)
+        return ss_invalid(tracer->err,
                           "an all_to_all on an XML platform is limited to %d ranks, since it needs "
                           "every pair's route; use a machine description",
                           MOST_XML_MEMBERS);
-    if (tracer->cluster->wiring == NULL || tracer->footprint.nodes == 1)
-        return trace_pairs(&x, (ss_run){0, group.count}, err);
-    ss_pool *scratch = ss_pool_new();
-    int status = trace_by_node(&x, scratch, err);
-    ss_pool_free(scratch);
-    return status;
+    if (wiring == NULL || tracer->runs.count == 1)
+        return trace_pairs(&x, 0, tracer->group.count);
+    for (int64_t i = 0; i < tracer->runs.count; i++)
+        SS_TRY(trace_pairs(&x, tracer->runs.items[i].first, tracer->runs.items[i].count));
+    load_network(&x, wiring);
+    SS_TRY(trace_latency(tracer, wiring));
+    return load_slow_paths(&x, tracer->cluster);
 }

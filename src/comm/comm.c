@@ -41,20 +41,33 @@ int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
     return read_ring(out, scenario, err);
 }
 
+static bool has_member_on(const ss_footprint *footprint, const ss_machine *machine,
+                          const ss_node_type *type)
+{
+    return (footprint->node_types >> (type - machine->types) & 1) != 0;
+}
+
 ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
                        const ss_footprint *footprint)
 {
-    return comm->is_ideal
-               ? ss_ideal_price(transfer, footprint)
-               : ss_nccl_price(transfer, footprint, &comm->tracer.cluster->machine, comm->k);
+    if (comm->is_ideal)
+        return ss_ideal_price(transfer, footprint);
+    ss_price worst = {0, 0};
+    SS_EACH_NODE_TYPE (type, &comm->tracer.cluster->machine) {
+        if (!has_member_on(footprint, &comm->tracer.cluster->machine, type))
+            continue;
+        ss_price price = ss_nccl_price(transfer, footprint, type, &comm->k[type->gpu_type]);
+        worst = price.delay_s + price.wire_s < worst.delay_s + worst.wire_s ? worst : price;
+    }
+    return worst;
 }
 
-/* The footprint, without slow parts, of a group of this shape that starts in the first node. */
+/* The footprint, without slow parts, of such a group in the first nodes of its type. */
 static int typical_footprint(ss_footprint *out, ss_comm *comm, ss_pattern pattern, ss_group group,
                              ss_error *err)
 {
     ss_cluster *cluster = comm->tracer.cluster;
-    group.first %= cluster->ranks_per_node;
+    group.first = ss_cluster_typical_start(cluster, group.first, ss_member(group, group.count - 1));
     uint64_t key = SS_HASH_OF(pattern, group.first, group.stride, group.count);
     int64_t index = ss_map_find(&comm->footprint_index, key);
     if (index < 0) {
@@ -71,9 +84,11 @@ static int typical_footprint(ss_footprint *out, ss_comm *comm, ss_pattern patter
 static bool allows(const ss_machine *machine, ss_algorithm algorithm, ss_collective op,
                    const ss_footprint *shape)
 {
-    bool has_nvls =
-        machine->intra == SS_NVSWITCH && (ss_equal(machine->gpu.generation, "hopper") ||
-                                          ss_equal(machine->gpu.generation, "blackwell"));
+    bool has_nvls = true;
+    SS_EACH_NODE_TYPE (type, machine)
+        if (has_member_on(shape, machine, type))
+            has_nvls &= type->intra == SS_NVSWITCH && (ss_equal(type->gpu.generation, "hopper") ||
+                                                       ss_equal(type->gpu.generation, "blackwell"));
     switch (algorithm) {
     case SS_TREE:
         return op == SS_ALL_REDUCE;
@@ -88,22 +103,22 @@ static bool allows(const ss_machine *machine, ss_algorithm algorithm, ss_collect
     }
 }
 
-static bool allows_protocol(ss_algorithm algorithm, ss_protocol protocol, const ss_footprint *shape)
-{
-    if (algorithm != SS_RING && algorithm != SS_TREE)
-        return protocol == SS_SIMPLE;
-    return protocol != SS_LL128 || shape->busy_s[SS_PCIE_LINK] == 0;
-}
-
-static bool is_candidate(const ss_comm *comm, ss_algorithm algorithm, ss_collective op,
-                         const ss_footprint *shape)
+/* The user's algorithm wherever it is allowed; else all that NCCL would weigh. */
+static bool is_candidate(const ss_comm *comm, const ss_transfer *trial, const ss_footprint *shape)
 {
     const ss_machine *machine = &comm->tracer.cluster->machine;
-    if (allows(machine, comm->algorithm, op, shape))
-        return algorithm == comm->algorithm;
-    if (comm->is_ideal || (algorithm == SS_TREE && shape->nodes == 1))
-        return algorithm == SS_RING;
-    return allows(machine, algorithm, op, shape);
+    if (allows(machine, comm->algorithm, trial->op, shape))
+        return trial->algorithm == comm->algorithm;
+    if (comm->is_ideal || (trial->algorithm == SS_TREE && shape->nodes == 1))
+        return trial->algorithm == SS_RING;
+    return allows(machine, trial->algorithm, trial->op, shape);
+}
+
+static bool allows_protocol(const ss_transfer *trial, const ss_footprint *shape)
+{
+    if (trial->algorithm != SS_RING && trial->algorithm != SS_TREE)
+        return trial->protocol == SS_SIMPLE;
+    return trial->protocol != SS_LL128 || shape->busy_s[SS_PCIE_LINK] == 0;
 }
 
 static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err)
@@ -115,12 +130,12 @@ static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group,
     double best_s = INFINITY;
     bool best_obeys = false;
     for (trial.algorithm = SS_RING; trial.algorithm < SS_DIRECT; trial.algorithm++) {
-        if (!is_candidate(comm, trial.algorithm, trial.op, &shape))
+        if (!is_candidate(comm, &trial, &shape))
             continue;
         SS_TRY(typical_footprint(&footprint, comm, ss_pattern_of(&trial), group, err));
         for (trial.protocol = SS_LL; trial.protocol <= SS_SIMPLE; trial.protocol++) {
             bool obeys = trial.protocol == comm->protocol;
-            if (!allows_protocol(trial.algorithm, trial.protocol, &footprint) || obeys < best_obeys)
+            if (!allows_protocol(&trial, &footprint) || obeys < best_obeys)
                 continue;
             ss_price price = ss_comm_price(comm, &trial, &footprint);
             if (obeys > best_obeys || price.delay_s + price.wire_s < best_s) {

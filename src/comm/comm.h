@@ -1,5 +1,4 @@
-/* A run's communication settings: which algorithm and protocol each transfer gets, and its price.
- */
+/* A run's communication settings: each transfer's algorithm and protocol, and its price. */
 #ifndef SS_COMM_COMM_H
 #define SS_COMM_COMM_H
 
@@ -7,7 +6,7 @@
 
 typedef struct {
     ss_tracer tracer;
-    const ss_constants *k;
+    const ss_constants *k; /* one for each GPU type */
     bool is_ideal;
     ss_algorithm algorithm; /* as the user set them */
     ss_protocol protocol;
@@ -25,6 +24,7 @@ int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
  */
 int ss_comm_choose(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err);
 
+/* Members on several node types pay the price of the worst. */
 ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
                        const ss_footprint *footprint);
 

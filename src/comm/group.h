@@ -9,8 +9,7 @@ typedef struct {
     int64_t first, stride, count;
 } ss_group;
 
-/* A way to divide all ranks into such groups. With stride 2 and count 2: {0, 2}, {1, 3}, {4, 6}...
- */
+/* Divides all ranks into such groups. With stride 2 and count 2: {0, 2}, {1, 3}, {4, 6}... */
 typedef struct {
     int64_t stride, count;
 } ss_axis;
@@ -18,6 +17,13 @@ typedef struct {
 static inline int64_t ss_member(ss_group group, int64_t index)
 {
     return group.first + index * group.stride;
+}
+
+/* The inverse of ss_member, or -1 for a rank outside the group. */
+static inline int64_t ss_position_in(ss_group group, int64_t rank)
+{
+    int64_t index = (rank - group.first) / group.stride;
+    return index >= 0 && index < group.count && ss_member(group, index) == rank ? index : -1;
 }
 
 /* A rank's place in its group. */

@@ -44,19 +44,19 @@ static void set_latencies(terms *t, ss_protocol protocol)
             (1 + k->network_growth * doublings * doublings);
 }
 
-double ss_intra_efficiency(const ss_machine *machine, const ss_constants *k)
+double ss_intra_efficiency(const ss_node_type *type, const ss_constants *k)
 {
-    return machine->intra == SS_MESH    ? k->mesh_efficiency
-           : machine->intra == SS_LINKS ? k->matrix_efficiency
-           : machine->intra == SS_PCIE  ? k->pcie_efficiency
-                                        : k->nvswitch_efficiency;
+    return type->intra == SS_MESH    ? k->mesh_efficiency
+           : type->intra == SS_LINKS ? k->matrix_efficiency
+           : type->intra == SS_PCIE  ? k->pcie_efficiency
+                                     : k->nvswitch_efficiency;
 }
 
-static void set_rates(terms *t, ss_protocol protocol, const ss_machine *machine)
+static void set_rates(terms *t, ss_protocol protocol, const ss_node_type *type)
 {
     const ss_constants *k = t->k;
     const ss_footprint *f = t->f;
-    double nvlink = ss_intra_efficiency(machine, k);
+    double nvlink = ss_intra_efficiency(type, k);
     double pcie = k->pcie_efficiency * (f->ranks_per_node > 4 ? k->pcie_socket_factor : 1);
     t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, f->busy_s[SS_PCIE_LINK] / pcie);
     t->copy_s = f->nominal_s[SS_NVLINK] / nvlink;
@@ -144,16 +144,16 @@ static ss_price send_price(const terms *t)
 }
 
 ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
-                       const ss_machine *machine, const ss_constants *k)
+                       const ss_node_type *type, const ss_constants *k)
 {
     terms t = {.k = k,
                .f = footprint,
                .bytes = transfer->bytes,
                .volume = ss_volume_of(transfer, footprint->ranks),
                .is_multi_node = footprint->nodes > 1,
-               .shares_nics = ss_machine_bundles(machine) < machine->gpus_per_node};
+               .shares_nics = ss_bundles(type) < type->gpus_per_node};
     set_latencies(&t, transfer->algorithm == SS_DIRECT ? SS_LL : transfer->protocol);
-    set_rates(&t, transfer->protocol, machine);
+    set_rates(&t, transfer->protocol, type);
     switch (transfer->algorithm) {
     case SS_DIRECT:
         return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(&t) : send_price(&t);

@@ -14,22 +14,18 @@ const char *ss_protocol_name(ss_protocol protocol)
 
 ss_pattern ss_pattern_of(const ss_transfer *transfer)
 {
-    switch (transfer->algorithm) {
-    case SS_DIRECT:
+    static const ss_pattern patterns[] = {[SS_TREE] = SS_PATTERN_TREE,
+                                          [SS_NVLS] = SS_PATTERN_NVLS,
+                                          [SS_NVLS_TREE] = SS_PATTERN_NVLS,
+                                          [SS_PAT] = SS_PATTERN_PAT};
+    if (transfer->algorithm == SS_DIRECT)
         return transfer->op == SS_ALL_TO_ALL ? SS_PATTERN_ALL_TO_ALL
                : transfer->is_pair           ? SS_PATTERN_PAIR
                                              : SS_PATTERN_SHIFT;
-    case SS_TREE:
-        return SS_PATTERN_TREE;
-    case SS_NVLS:
-    case SS_NVLS_TREE:
-        return SS_PATTERN_NVLS;
-    case SS_PAT:
-        return SS_PATTERN_PAT;
-    default:
-        return transfer->op == SS_BROADCAST || transfer->op == SS_REDUCE ? SS_PATTERN_CHAIN
-                                                                         : SS_PATTERN_RING;
-    }
+    if (transfer->algorithm > SS_RING)
+        return patterns[transfer->algorithm];
+    return transfer->op == SS_BROADCAST || transfer->op == SS_REDUCE ? SS_PATTERN_CHAIN
+                                                                     : SS_PATTERN_RING;
 }
 
 double ss_volume_of(const ss_transfer *transfer, double ranks)

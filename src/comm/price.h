@@ -42,9 +42,10 @@ typedef struct {
 ss_price ss_ideal_price(const ss_transfer *transfer, const ss_footprint *footprint);
 
 /* The share of their rate that the usual links inside a node deliver. */
-double ss_intra_efficiency(const ss_machine *machine, const ss_constants *k);
+double ss_intra_efficiency(const ss_node_type *type, const ss_constants *k);
 
+/* As if all members were on nodes of this type, whose GPU has the constants `k`. */
 ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
-                       const ss_machine *machine, const ss_constants *k);
+                       const ss_node_type *type, const ss_constants *k);
 
 #endif

@@ -1,7 +1,3 @@
-/*
- * The best set of rings is a linear program: give each ring a rate, within every link's. There are
- * too many rings to list, so the simplex method asks for the cheapest one at each pivot.
- */
 #include "comm/rings.h"
 
 #include <math.h>
@@ -57,40 +53,29 @@ static double cheapest_ring(int64_t *order, const hop_costs *costs, combine_cost
     return cost;
 }
 
-static int64_t nvlinks(const ss_machine *machine, const ss_members *members, int64_t a, int64_t b)
+static int64_t nvlinks(const ss_members *members, int64_t a, int64_t b)
 {
-    return machine->nvlinks[members->gpus[a] * machine->gpus_per_node + members->gpus[b]];
+    return members->type
+        ->nvlinks[members->gpus[a] * members->type->gpus_per_node + members->gpus[b]];
 }
 
-static double hop_bytes_per_s(const ss_machine *machine, const ss_members *members, int64_t a,
-                              int64_t b)
+double ss_improve_ring(int64_t *order, const ss_members *members)
 {
-    int64_t links = nvlinks(machine, members, a, b);
-    return links > 0 ? (double)links * machine->nvlink_bytes_per_s : machine->host_bytes_per_s;
-}
-
-double ss_ring_bytes_per_s(const ss_machine *machine, const ss_members *members,
-                           const int64_t *order)
-{
-    double rate = INFINITY;
-    for (int i = 0; i < members->count; i++)
-        rate = fmin(rate,
-                    hop_bytes_per_s(machine, members, order[i], order[(i + 1) % members->count]));
-    return rate;
-}
-
-void ss_best_ring_order(int64_t *order, const ss_machine *machine, const ss_members *members)
-{
-    hop_costs costs = {.count = members->count};
-    for (int a = 0; a < members->count; a++)
-        for (int b = 0; b < members->count; b++)
-            costs.of[a][b] = 1 / hop_bytes_per_s(machine, members, a, b);
-    cheapest_ring(order, &costs, fmax);
+    int n = members->count;
+    hop_costs costs = {.count = n}; /* minus the rate, so that the slowest hop costs most */
+    for (int hop = 0; hop < n * n; hop++) {
+        double links = (double)nvlinks(members, hop / n, hop % n);
+        costs.of[hop / n][hop % n] = -(links > 0 ? links * members->type->nvlink_bytes_per_s
+                                                 : members->type->host_bytes_per_s);
+    }
+    double slowest = -INFINITY;
+    for (int i = 0; i < n; i++)
+        slowest = fmax(slowest, costs.of[order[i]][order[(i + 1) % n]]);
+    return cheapest_ring(order, &costs, fmax) / slowest;
 }
 
 /* A row per link: one for each ordered pair, then each member's PCIe out and in. */
 typedef struct {
-    const ss_machine *machine;
     const ss_members *members;
     bool may_use_pcie;
     int rows;
@@ -103,7 +88,7 @@ typedef struct {
 static void rows_of_hop(int rows[2], const program *p, int a, int b)
 {
     int n = p->members->count;
-    bool has_nvlink = nvlinks(p->machine, p->members, a, b) > 0;
+    bool has_nvlink = nvlinks(p->members, a, b) > 0;
     rows[0] = has_nvlink ? a * n + b : p->may_use_pcie && a != b ? n * n + a : -1;
     rows[1] = has_nvlink || rows[0] < 0 ? -1 : n * n + n + b;
 }
@@ -115,7 +100,7 @@ static double hop_sum(const program *p, const double *per_row, int a, int b)
     return rows[0] < 0 ? INFINITY : per_row[rows[0]] + (rows[1] < 0 ? 0 : per_row[rows[1]]);
 }
 
-/* Finds a column worth bringing in, as the basis sees it. `order[0]` is -1 for a slack. */
+/* Finds a ring or a slack that would raise the total rate. `order[0]` is -1 for a slack. */
 static bool choose_column(double *column, int64_t *order, const program *p)
 {
     int n = p->members->count;
@@ -170,20 +155,19 @@ static bool pivot(program *p)
 }
 
 /* Returns the rings' total rate. */
-static double solve(ss_ring_set *out, const ss_machine *machine, const ss_members *members,
-                    bool may_use_pcie)
+static double solve(ss_ring_set *out, const ss_members *members, bool may_use_pcie)
 {
     ss_pool *scratch = ss_pool_new();
     program *p = SS_NEW(scratch, program, 1);
     int n = members->count;
-    p->machine = machine;
     p->members = members;
     p->may_use_pcie = may_use_pcie;
     p->rows = n * n + 2 * n;
     for (int row = 0; row < p->rows; row++) {
         p->inverse[row][row] = 1;
-        p->rates[row] = row < n * n ? (double)nvlinks(machine, members, row / n, row % n)
-                                    : machine->host_bytes_per_s / machine->nvlink_bytes_per_s;
+        p->rates[row] = row < n * n
+                            ? (double)nvlinks(members, row / n, row % n)
+                            : members->type->host_bytes_per_s / members->type->nvlink_bytes_per_s;
     }
     for (int pivots = 0; pivots < MOST_PIVOTS && pivot(p); pivots++)
         continue;
@@ -195,11 +179,11 @@ static double solve(ss_ring_set *out, const ss_machine *machine, const ss_member
         for (int i = 0; p->is_ring[row] && p->rates[row] > TOLERANCE && i < n; i++)
             out->share[p->orders[row][i]][p->orders[row][(i + 1) % n]] += p->rates[row] / total;
     ss_pool_free(scratch);
-    return total * machine->nvlink_bytes_per_s;
+    return total * members->type->nvlink_bytes_per_s;
 }
 
-void ss_best_ring_set(ss_ring_set *out, const ss_machine *machine, const ss_members *members)
+void ss_best_ring_set(ss_ring_set *out, const ss_members *members)
 {
-    if (solve(out, machine, members, false) < machine->host_bytes_per_s)
-        solve(out, machine, members, true);
+    if (solve(out, members, false) < members->type->host_bytes_per_s)
+        solve(out, members, true);
 }

@@ -1,4 +1,16 @@
-/* The bytes that a collective puts on each link, per byte of its volume. */
+/*
+ * A collective is simulated as one flow, which loads all its links at once. A trace finds those
+ * loads.
+ *
+ * The "volume" is the bytes that one member sends, or for a tree the buffer. Loads are per byte of
+ * volume, so one trace serves every size. The "footprint" is all that a price needs to know of
+ * them: the time of the busiest link of each kind, the longest latencies, and the shape of the
+ * group.
+ *
+ * A ring over 2 nodes of 4 GPUs loads each of a node's 4 NICs with 1/4, and each 100 GB/s switch
+ * port with 3/4. With 10 GB/s NICs the footprint has 25 ps for the network and 7.5 ps for NVLink.
+ * An all-gather of 8 GB has a volume of 7 GB, so its flow lasts 7e9 x 25 ps = 0.175 s.
+ */
 #ifndef SS_COMM_TRAFFIC_H
 #define SS_COMM_TRAFFIC_H
 
@@ -6,7 +18,7 @@
 #include "comm/rings.h"
 #include "platform/cluster.h"
 
-/* Who sends to whom. The volume is what one member sends, or for a tree the buffer. */
+/* Who sends to whom. */
 typedef enum {
     SS_PATTERN_RING,
     SS_PATTERN_CHAIN,
@@ -19,7 +31,7 @@ typedef enum {
     SS_PATTERN_COUNT
 } ss_pattern;
 
-/* All doubles, so that equal footprints have equal bytes. */
+/* It has no padding, so that it can be hashed. */
 typedef struct {
     double busy_s[SS_LINK_KINDS];    /* of the busiest link of each kind */
     double nominal_s[SS_LINK_KINDS]; /* the same without `slow` */
@@ -27,12 +39,19 @@ typedef struct {
     double local_latency_s, network_latency_s;
     double intra_node_bytes, inter_node_bytes;
     double ranks, nodes, ranks_per_node; /* the last in the fullest node */
+    uint64_t node_types;                 /* a bit for each type that holds a member */
 } ss_footprint;
 
 /* What each member of an uneven all_to_all sends and receives, itself included. */
 typedef struct {
     const double *sent, *received;
 } ss_shares;
+
+/* The members of a group that share a node. */
+typedef struct {
+    int64_t first, count; /* positions in the group */
+    ss_place at;          /* of the first */
+} ss_run;
 
 typedef struct {
     ss_cluster *cluster;
@@ -41,7 +60,10 @@ typedef struct {
     bool order_was_used;
     const char *advice; /* names a better order than the one in use, or NULL */
 
-    /* The result of the last trace. */
+    /* The last trace. */
+    ss_group group;
+    SS_VECTOR(ss_run) runs;
+    ss_error *err;
     ss_footprint footprint;
     ss_integers touched;
     ss_reals loads; /* by link */
@@ -58,19 +80,12 @@ int ss_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group, const ss_sha
 int ss_trace_all_groups(double *busy_s, ss_tracer *tracer, ss_pattern pattern, ss_axis axis,
                         ss_error *err);
 
-/* The rest is for the files that hold the patterns. */
-
-/* The members of a group that share a node. */
-typedef struct {
-    int64_t first, count; /* positions in the group */
-} ss_run;
-
-ss_run ss_run_at(const ss_cluster *cluster, ss_group group, int64_t position);
+/* For the files that hold the patterns. `from` and `to` are positions in the tracer's group. */
 void ss_trace_load(ss_tracer *tracer, int64_t link, double bytes);
-int ss_trace_send(ss_tracer *tracer, int64_t from, int64_t to, double bytes, ss_error *err);
+int ss_trace_send(ss_tracer *tracer, int64_t from, int64_t to, double bytes);
 
-int ss_trace_ring(ss_tracer *tracer, ss_group group, bool is_closed, ss_error *err);
-int ss_trace_tree(ss_tracer *tracer, ss_group group, bool uses_nvls, ss_error *err);
-int ss_trace_all_to_all(ss_tracer *tracer, ss_group group, const ss_shares *shares, ss_error *err);
+int ss_trace_ring(ss_tracer *tracer, bool is_closed);
+int ss_trace_tree(ss_tracer *tracer, bool uses_nvls);
+int ss_trace_all_to_all(ss_tracer *tracer, const ss_shares *shares);
 
 #endif

@@ -39,12 +39,11 @@ ss_constant_table *ss_constants_table(void)
     return &table;
 }
 
-void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
-                          const cJSON *calibration)
+static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric, const char *framework,
+                    const cJSON *calibration)
 {
     /* Later scopes are more specific, and win. */
-    const char *scopes[] = {"default", machine->fabric, machine->gpu.generation, machine->gpu.name,
-                            framework};
+    const char *scopes[] = {"default", fabric, gpu->generation, gpu->name, framework};
     double values[CONSTANT_COUNT] = {0};
     int best_scope[CONSTANT_COUNT] = {0};
     const ss_constant_table *table = ss_constants_table();
@@ -56,6 +55,13 @@ void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const ch
             }
     _Static_assert(sizeof values == sizeof *out, "the struct is nothing but its doubles");
     memcpy(out, values, sizeof values);
+}
+
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
+                          const cJSON *calibration)
+{
+    SS_EACH_NODE_TYPE (type, machine)
+        resolve(&out[type->gpu_type], &type->gpu, machine->network.fabric, framework, calibration);
 }
 
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine)

@@ -69,7 +69,7 @@ static void check_datasheet(const calibrator *c, const double *logs, bool is_net
         const ss_plan *plan = c->list.items[i]->prepared;
         const ss_constants *k = plan->k;
         double efficiency =
-            is_network ? k->nic_efficiency : ss_intra_efficiency(&plan->cluster->machine, k);
+            is_network ? k->nic_efficiency : ss_intra_efficiency(plan->cluster->machine.types, k);
         if ((plan->cluster->nodes > 1) == is_network &&
             ss_real(plan->scenario, SS_KEY_BYTES) >= LARGE_BYTES)
             SS_PUSH(c->all->pool, shares, efficiency * exp(logs[i]));
@@ -220,12 +220,14 @@ static int refuse_empty(const ss_observations *all, ss_error *err)
                           : "; expected collectives on two or more GPUs, or training steps");
 }
 
-static bool is_same_kind_of_machine(const ss_machine *a, const ss_machine *b)
+static bool is_same_kind_of_machine(const ss_machine *one, const ss_machine *other)
 {
+    const ss_node_type *a = one->types, *b = other->types;
     return ss_equal(a->gpu.generation, b->gpu.generation) && a->intra == b->intra &&
            a->intra_bytes_per_s == b->intra_bytes_per_s &&
            (a->nic_bytes_per_s == 0 || b->nic_bytes_per_s == 0 ||
-            (a->nic_bytes_per_s == b->nic_bytes_per_s && ss_equal(a->fabric, b->fabric)));
+            (a->nic_bytes_per_s == b->nic_bytes_per_s &&
+             ss_equal(one->network.fabric, other->network.fabric)));
 }
 
 /* The measurement on most nodes, and then on the fullest ones, has the most complete description.
@@ -235,8 +237,8 @@ static int choose_machine(const ss_plan **out, const ss_observations *all, ss_er
     const ss_observation *chosen = all->items.items, *end = chosen + all->items.count;
     for (const ss_observation *item = chosen; item < end; item++) {
         const ss_cluster *a = item->prepared->cluster, *b = chosen->prepared->cluster;
-        if (a->machine.gpus_per_node > b->machine.gpus_per_node ||
-            (a->machine.gpus_per_node == b->machine.gpus_per_node && a->nodes > b->nodes))
+        int64_t more_gpus = a->machine.types[0].gpus_per_node - b->machine.types[0].gpus_per_node;
+        if (more_gpus > 0 || (more_gpus == 0 && a->nodes > b->nodes))
             chosen = item;
     }
     for (const ss_observation *item = all->items.items; item < end; item++)

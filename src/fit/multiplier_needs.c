@@ -26,7 +26,7 @@ static const char *need_of(const char *name, const ss_plan *plan)
         return "comm.model nccl";
     if (ss_find_word(of_network, name) >= 0 && plan->cluster->nodes == 1)
         return "traffic between nodes";
-    if (ss_equal(name, "intra_rate") && plan->cluster->ranks_per_node == 1)
+    if (ss_equal(name, "intra_rate") && plan->cluster->most_ranks_per_node == 1)
         return "traffic inside a node";
     return ss_equal(name, "all_to_all_rate") && !has_all_to_all(plan) ? "an all_to_all" : NULL;
 }

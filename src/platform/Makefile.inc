@@ -3,6 +3,8 @@ libsimshard_a_SOURCES += \
 	src/platform/cluster.h \
 	src/platform/machine.c \
 	src/platform/machine.h \
+	src/platform/network/fat_tree.c \
+	src/platform/network/ring.c \
 	src/platform/wiring.c \
 	src/platform/wiring.h \
 	src/platform/xml/export.c \

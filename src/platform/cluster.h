@@ -10,7 +10,7 @@ typedef enum { SS_NVLINK, SS_PCIE_LINK, SS_NETWORK_LINK, SS_LINK_KINDS } ss_link
 typedef struct {
     double bytes_per_s, nominal_bytes_per_s; /* with and without `slow` */
     double latency_s;
-    int32_t source; /* its id in the network; negative for a path that `slow` limits */
+    int32_t wire; /* or -1 - i for the path of slow_links[i] */
     uint8_t kind;
     bool is_shared;
 } ss_link;
@@ -22,58 +22,68 @@ typedef struct {
 
 #define SS_NO_BOOST ((ss_boost){1, 1, 1})
 
+/* One direction of an entry of `slow`: the path between two ranks, or a NIC. */
 typedef struct {
-    int64_t from, to; /* ranks */
+    int64_t from, to; /* for a NIC, -1 and its wire */
     double factor;
     int64_t link; /* -1 until it is used */
-} ss_slow_path;
-
-/* The links that one entry of `slow` acts on, as ss_link's `source` gives them. */
-typedef struct {
-    int64_t sources[2];
-    int count;
-} ss_slow_links;
+} ss_slow_link;
 
 typedef struct {
     ss_pool *pool;
-    ss_machine machine;
-    ss_network *network;
-    const ss_wiring *wiring; /* NULL for an XML platform */
-    int64_t ranks, ranks_per_node, nodes;
+    ss_machine machine; /* only the node types that have ranks */
+    ss_routing *routing;
+    ss_wiring *wiring; /* NULL for an XML platform */
+    int64_t ranks, nodes, most_ranks_per_node;
+    int64_t common_ranks_per_node; /* the greatest divisor of every node's room for ranks */
+    int gpu_types;
     double *speeds; /* per rank, or NULL if all are 1 */
     ss_boost boost;
 
-    /* Links are numbered as they are first used, so that unused ones cost nothing. */
+    /* A wire becomes a link when it is first used, so that unused ones cost nothing. */
     SS_VECTOR(ss_link) links;
-    SS_VECTOR(int32_t) link_plus_one; /* by id in the network */
-    ss_map slow_nics, slow_path_index;
-    ss_reals slow_nic_factors;
-    SS_VECTOR(ss_slow_path) slow_paths;
-    ss_slow_links *slow_links; /* one per entry of `slow` */
+    SS_VECTOR(int32_t) link_plus_one; /* by wire */
+    SS_VECTOR(ss_slow_link) slow_links;
+    ss_map slow_link_index;
+    ss_integers slow_links_of_entries; /* two for each entry of `slow`; -1 for none */
     ss_integers route;
 } ss_cluster;
 
 /* The GPUs of an XML platform. */
 typedef struct {
-    ss_network *network;
+    ss_routing *routing;
     int64_t gpus;
     const double *speeds; /* relative to the fastest */
 } ss_hosts;
 
-/* `hosts` is NULL for a described machine. Settles `gpus` and `ranks_per_node` in the scenario. */
-int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, const ss_hosts *hosts, ss_boost boost,
-                    ss_error *err);
+/* Fills the nodes with ranks, and settles `gpus` and `ranks_per_node`. `hosts` may be NULL. */
+int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, ss_machine machine,
+                    const ss_hosts *hosts, ss_boost boost, ss_error *err);
+
+/* A rank's node, that node's type, and its GPU there. */
+static inline ss_place ss_cluster_place(const ss_cluster *cluster, int64_t rank)
+{
+    return ss_place_of(&cluster->machine, SS_RANKS, rank);
+}
 
 int64_t ss_cluster_node(const ss_cluster *cluster, int64_t rank);
-int64_t ss_cluster_gpu(const ss_cluster *cluster, int64_t rank);
 int ss_cluster_gpu_type(const ss_cluster *cluster, int64_t rank);
 double ss_cluster_speed(const ss_cluster *cluster, int64_t rank);
 
-/* Leaves the numbers of the links from one rank to another in cluster->route. */
-int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *err);
+/* The first rank beyond this rank's node. */
+int64_t ss_cluster_node_end(const ss_cluster *cluster, int64_t rank);
 
-/* The number of the link with this id in the network. */
-int64_t ss_cluster_link(ss_cluster *cluster, int64_t source, ss_link_kind kind);
+/* Where ranks from `first` to `last` start once they are moved to the first nodes of their type. */
+int64_t ss_cluster_typical_start(const ss_cluster *cluster, int64_t first, int64_t last);
+
+/* Whether every group of this shape costs at least what the one with rank 0 does. */
+bool ss_cluster_has_like_groups(const ss_cluster *cluster, int64_t stride, int64_t count);
+
+/* Leaves in cluster->route the links to another rank; or out to host memory, or in from there. */
+int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *err);
+int ss_cluster_host_route(ss_cluster *cluster, int64_t rank, ss_direction way, ss_error *err);
+
+int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind);
 const char *ss_cluster_link_name(const ss_cluster *cluster, int64_t link);
 
 /* Says so in the result if an entry of `slow` slowed nothing down. */

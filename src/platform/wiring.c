@@ -4,176 +4,168 @@
 
 #include <inttypes.h>
 
-int64_t ss_wiring_port(const ss_wiring *wiring, int64_t gpu, ss_direction direction)
+/* One switch for all nodes needs no trunks. */
+static const ss_network_kind *const kinds[] = {
+    [SS_SWITCH] = NULL, [SS_FAT_TREE] = &ss_fat_tree, [SS_NODE_RING] = &ss_node_ring};
+
+/* Where a role's wires start among those of a node. */
+static int64_t start_of(const ss_node_type *type, ss_wire_role role)
 {
-    int64_t size = wiring->machine->gpus_per_node;
-    return gpu / size * wiring->links_per_node + 2 * (gpu % size) + direction;
+    int64_t size = type->gpus_per_node;
+    bool has_pairs = type->intra == SS_MESH || type->intra == SS_LINKS;
+    return role < SS_NIC_PORT ? 2 * size * role : 4 * size + (has_pairs ? size * size : 0);
 }
 
-int64_t ss_wiring_nic(const ss_wiring *wiring, int64_t gpu, ss_direction direction)
+int64_t ss_wiring_port(ss_place gpu, ss_wire_role role, ss_direction direction)
 {
-    int64_t size = wiring->machine->gpus_per_node;
-    return gpu / size * wiring->links_per_node + wiring->ports + wiring->pairs +
-           2 * ss_machine_bundle_of(wiring->machine, gpu % size) + direction;
+    int64_t index = role == SS_NIC_PORT ? ss_bundle_of(gpu.type, gpu.local) : gpu.local;
+    return ss_number_at(gpu, SS_WIRES, start_of(gpu.type, role) + 2 * index + direction);
 }
 
-int64_t ss_wiring_trunk(const ss_wiring *wiring, int64_t index, ss_direction direction)
+bool ss_uses_pcie(const ss_node_type *type, int64_t a, int64_t b)
 {
-    return wiring->nodes * wiring->links_per_node + 2 * index + direction;
+    return type->intra == SS_PCIE ||
+           (type->intra == SS_LINKS && type->nvlinks[a * type->gpus_per_node + b] == 0);
 }
 
-int64_t ss_wiring_trunk_count(const ss_wiring *wiring)
-{
-    const ss_machine *machine = wiring->machine;
-    if (wiring->nodes == 1 || machine->network == SS_SWITCH)
-        return 0;
-    return machine->network == SS_NODE_RING ? wiring->nodes
-                                            : ss_ceil_div(wiring->nodes, machine->nodes_per_leaf);
-}
-
-void ss_wiring_trunks(const ss_wiring *wiring, ss_integers *links, int64_t from, int64_t to)
-{
-    const ss_machine *machine = wiring->machine;
-    ss_pool *pool = wiring->network.pool;
-    int64_t nodes = wiring->nodes, leaf = machine->nodes_per_leaf;
-    if (machine->network == SS_FAT_TREE && from / leaf != to / leaf) {
-        SS_PUSH(pool, *links, ss_wiring_trunk(wiring, from / leaf, SS_OUT));
-        SS_PUSH(pool, *links, ss_wiring_trunk(wiring, to / leaf, SS_IN));
-    }
-    if (machine->network != SS_NODE_RING)
-        return;
-    /* The shorter way round; to the opposite node, the way of rising numbers. */
-    int64_t ahead = (to - from + nodes) % nodes;
-    for (int64_t hop = 0; hop < ss_min(ahead, nodes - ahead); hop++)
-        SS_PUSH(pool, *links,
-                2 * ahead <= nodes
-                    ? ss_wiring_trunk(wiring, (from + hop) % nodes, SS_OUT)
-                    : ss_wiring_trunk(wiring, (from - hop - 1 + nodes) % nodes, SS_IN));
-}
-
-static int route(ss_network *self, ss_integers *links, int64_t from, int64_t to, ss_error *err)
+static int route(ss_routing *self, ss_integers *wires, int64_t from, int64_t to, ss_error *err)
 {
     (void)err;
     const ss_wiring *wiring = (const ss_wiring *)self;
-    const ss_machine *machine = wiring->machine;
-    int64_t size = machine->gpus_per_node, node = from / size;
-    if (node != to / size) {
-        SS_PUSH(self->pool, *links, ss_wiring_nic(wiring, from, SS_OUT));
-        ss_wiring_trunks(wiring, links, node, to / size);
-        SS_PUSH(self->pool, *links, ss_wiring_nic(wiring, to, SS_IN));
-    } else if (wiring->pairs == 0 || ss_machine_uses_pcie(machine, from % size, to % size)) {
-        SS_PUSH(self->pool, *links, ss_wiring_port(wiring, from, SS_OUT));
-        SS_PUSH(self->pool, *links, ss_wiring_port(wiring, to, SS_IN));
-    } else {
-        SS_PUSH(self->pool, *links,
-                node * wiring->links_per_node + wiring->ports + from % size * size + to % size);
-    }
-    return SS_OK;
-}
-
-typedef struct {
-    enum { PORT, PAIR, NIC, TRUNK } kind;
-    int64_t node, index;
-} link_place;
-
-static link_place place_of(const ss_wiring *wiring, int64_t link)
-{
-    int64_t node = link / wiring->links_per_node, index = link % wiring->links_per_node;
-    if (node >= wiring->nodes)
-        return (link_place){TRUNK, 0, link - ss_wiring_trunk(wiring, 0, SS_OUT)};
-    if (index < wiring->ports)
-        return (link_place){PORT, node, index};
-    if (index < wiring->ports + wiring->pairs)
-        return (link_place){PAIR, node, index - wiring->ports};
-    return (link_place){NIC, node, index - wiring->ports - wiring->pairs};
-}
-
-static ss_wire wire(const ss_network *self, int64_t link)
-{
-    const ss_wiring *wiring = (const ss_wiring *)self;
-    const ss_machine *m = wiring->machine;
-    link_place place = place_of(wiring, link);
-    double node_rate = (double)m->nics_per_node * m->nic_bytes_per_s;
-    bool is_matrix = m->intra == SS_LINKS, is_ring = m->network == SS_NODE_RING;
-    if (place.kind == PORT)
-        return (ss_wire){is_matrix ? m->host_bytes_per_s : m->intra_bytes_per_s,
-                         m->intra_latency_s / 2, true};
-    if (place.kind == PAIR)
-        return (ss_wire){is_matrix ? (double)m->nvlinks[place.index] * m->nvlink_bytes_per_s
-                                   : m->intra_bytes_per_s / (double)(m->gpus_per_node - 1),
-                         m->intra_latency_s, true};
-    if (place.kind == NIC)
-        return (ss_wire){node_rate / (double)wiring->bundles, is_ring ? 0 : m->nic_latency_s / 2,
-                         true};
-    if (is_ring)
-        return (ss_wire){node_rate, m->nic_latency_s, true};
-    return (ss_wire){node_rate * (double)m->nodes_per_leaf / m->oversubscription, 0, true};
-}
-
-static const char *name(const ss_network *self, int64_t link)
-{
-    const ss_wiring *wiring = (const ss_wiring *)self;
-    const ss_machine *machine = wiring->machine;
-    link_place place = place_of(wiring, link);
-    int64_t size = machine->gpus_per_node, first = place.node * size, index = place.index / 2;
-    bool is_out = place.index % 2 == SS_OUT;
-    const char *direction = is_out ? "out" : "in";
-    if (place.kind == PORT)
-        return ss_format(self->pool, "gpu%" PRId64 "-%s-%s", first + index,
-                         machine->intra == SS_NVSWITCH ? "nvlink" : "pcie", direction);
-    if (place.kind == PAIR)
-        return ss_format(self->pool, "nvlink-%" PRId64 "-%" PRId64, first + place.index / size,
-                         first + place.index % size);
-    if (place.kind == NIC)
-        return ss_format(self->pool, "nic%" PRId64 "-%s",
-                         place.node * machine->nics_per_node +
-                             index * machine->nics_per_node / wiring->bundles,
-                         direction);
-    int64_t next = (index + 1) % wiring->nodes;
-    if (machine->network == SS_NODE_RING)
-        return ss_format(self->pool, "cable%" PRId64 "-node%" PRId64 "-node%" PRId64, index,
-                         is_out ? index : next, is_out ? next : index);
-    return ss_format(self->pool, "leaf%" PRId64 "-uplink-%s", index, direction);
-}
-
-static int require_rates(const ss_scenario *scenario, const ss_machine *machine, int64_t nodes,
-                         int64_t gpus_used_per_node, ss_error *err)
-{
-    if (gpus_used_per_node > 1) {
-        SS_TRY_IN(ss_require(scenario, SS_KEY_INTRA_BANDWIDTH, err), err, "without platform.gpu");
-        if (machine->intra == SS_LINKS)
-            SS_TRY_IN(ss_require(scenario, SS_KEY_HOST_BANDWIDTH, err), err,
-                      "for pairs of GPUs without NVLink");
-    }
-    if (nodes == 1)
+    ss_place a = ss_place_of(wiring->machine, SS_GPUS, from);
+    ss_place b = ss_place_of(wiring->machine, SS_GPUS, to);
+    ss_wire_role role = a.node != b.node                         ? SS_NIC_PORT
+                        : ss_uses_pcie(a.type, a.local, b.local) ? SS_PCIE_PORT
+                        : a.type->intra == SS_NVSWITCH           ? SS_SWITCH_PORT
+                                                                 : SS_PAIR;
+    if (role == SS_PAIR) {
+        int64_t pair = a.local * a.type->gpus_per_node + b.local;
+        SS_PUSH(self->pool, *wires, ss_number_at(a, SS_WIRES, start_of(a.type, role) + pair));
         return SS_OK;
-    SS_TRY_IN(ss_require(scenario, SS_KEY_NIC_BANDWIDTH, err), err, "for %" PRId64 " nodes", nodes);
-    if (machine->nics_per_node == 0)
-        return ss_invalid(err,
-                          "for %" PRId64 " nodes: platform.nics_per_node is needed, and must be "
-                          "at least 1",
-                          nodes);
-    if (machine->network == SS_FAT_TREE)
-        SS_TRY_IN(ss_require(scenario, SS_KEY_NODES_PER_LEAF, err), err, "for a fat_tree");
+    }
+    SS_PUSH(self->pool, *wires, ss_wiring_port(a, role, SS_OUT));
+    if (role == SS_NIC_PORT && wiring->kind != NULL)
+        wiring->kind->route(wiring, wires, a.node, b.node);
+    SS_PUSH(self->pool, *wires, ss_wiring_port(b, role, SS_IN));
     return SS_OK;
 }
 
-int ss_wiring_new(ss_wiring **out, const ss_scenario *scenario, const ss_machine *machine,
-                  int64_t nodes, int64_t gpus_used_per_node, ss_error *err)
+/* Also gives the wire's node, with `local` counted from the start of the role. */
+static ss_wire_role role_of(ss_place *at, const ss_wiring *wiring, int64_t wire)
 {
-    SS_TRY(require_rates(scenario, machine, nodes, gpus_used_per_node, err));
-    int64_t size = machine->gpus_per_node;
-    ss_wiring *wiring = *out = SS_NEW(scenario->pool, ss_wiring, 1);
-    *wiring = (ss_wiring){
-        .network = {route, wire, name, scenario->pool},
-        .machine = machine,
-        .nodes = nodes,
-        .bundles = ss_machine_bundles(machine),
-        .ports = machine->intra == SS_MESH ? 0 : 2 * size,
-        .pairs = machine->intra == SS_MESH || machine->intra == SS_LINKS ? size * size : 0,
-    };
-    wiring->links_per_node = wiring->ports + wiring->pairs + 2 * wiring->bundles;
-    if (machine->intra == SS_MESH && size > 64)
+    *at = ss_place_of(wiring->machine, SS_WIRES, wire);
+    ss_wire_role role = SS_NIC_PORT;
+    while (at->local < start_of(at->type, role))
+        role--;
+    at->local -= start_of(at->type, role);
+    return role;
+}
+
+bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire)
+{
+    ss_place at;
+    ss_wire_role role = role_of(&at, wiring, wire);
+    return role == SS_NIC_PORT    ? wiring->nodes > 1
+           : role == SS_PAIR      ? at.local % (at.type->gpus_per_node + 1) != 0 /* not to itself */
+           : role == SS_PCIE_PORT ? at.type->intra == SS_PCIE || at.type->intra == SS_LINKS
+                                  : at.type->intra == SS_NVSWITCH;
+}
+
+static ss_wire wire(const ss_routing *self, int64_t number)
+{
+    const ss_wiring *wiring = (const ss_wiring *)self;
+    if (number < wiring->trunks)
+        return wiring->kind->wire(wiring, number);
+    ss_place at;
+    ss_wire_role role = role_of(&at, wiring, number);
+    const ss_node_type *t = at.type;
+    bool is_cabled = wiring->kind != NULL && wiring->kind->cables != NULL;
+    if (role == SS_NIC_PORT)
+        return (ss_wire){ss_nics_bytes_per_s(wiring, at.node, at.node + 1) / (double)ss_bundles(t),
+                         is_cabled ? 0 : t->nic_latency_s / 2, true};
+    if (role == SS_PAIR)
+        return (ss_wire){t->intra == SS_LINKS
+                             ? (double)t->nvlinks[at.local] * t->nvlink_bytes_per_s
+                             : t->intra_bytes_per_s / (double)(t->gpus_per_node - 1),
+                         t->intra_latency_s, true};
+    /* Where GPUs talk over PCIe alone, intra_bandwidth is the rate of that link. */
+    bool is_intra = role == SS_SWITCH_PORT || t->intra == SS_PCIE;
+    return (ss_wire){is_intra ? t->intra_bytes_per_s : t->host_bytes_per_s, t->intra_latency_s / 2,
+                     true};
+}
+
+static const char *name(const ss_routing *self, int64_t number)
+{
+    const ss_wiring *wiring = (const ss_wiring *)self;
+    if (number < wiring->trunks)
+        return wiring->kind->name(wiring, number);
+    ss_place at;
+    ss_wire_role role = role_of(&at, wiring, number);
+    int64_t size = at.type->gpus_per_node, gpu = ss_number_at(at, SS_GPUS, 0);
+    int64_t nic = at.local / 2 * at.type->nics_per_node / ss_bundles(at.type);
+    const char *way = at.local % 2 == SS_OUT ? "out" : "in";
+    if (role == SS_NIC_PORT)
+        return ss_format(self->pool, "nic%" PRId64 "-%s", ss_number_at(at, SS_NICS, nic), way);
+    if (role == SS_PAIR)
+        return ss_format(self->pool, "nvlink-%" PRId64 "-%" PRId64, gpu + at.local / size,
+                         gpu + at.local % size);
+    return ss_format(self->pool, "gpu%" PRId64 "-%s-%s", gpu + at.local / 2,
+                     role == SS_PCIE_PORT ? "pcie" : "nvlink", way);
+}
+
+double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end)
+{
+    double sum = 0;
+    while (end > first) {
+        const ss_node_type *type = ss_place_of(wiring->machine, SS_NODES, end - 1).type;
+        int64_t nodes = end - ss_max(first, type->first[SS_NODES]);
+        sum += (double)type->nics_per_node * type->nic_bytes_per_s * (double)nodes;
+        end -= nodes;
+    }
+    return sum;
+}
+
+ss_totals ss_demand_of(const ss_demand *demand, int64_t first, int64_t end)
+{
+    ss_totals low = demand->before[ss_clamp(first, demand->first, demand->end) - demand->first];
+    ss_totals high = demand->before[ss_clamp(end, demand->first, demand->end) - demand->first];
+    return (ss_totals){high.sent - low.sent, high.received - low.received};
+}
+
+static int check_type(const ss_node_type *type, int64_t ranks, int64_t nodes,
+                      const ss_scenario *scenario, ss_error *err)
+{
+    bool has_peers = ss_min(ranks - type->first[SS_RANKS], type->each[SS_RANKS]) > 1;
+    if (has_peers)
+        SS_TRY_IN(ss_require(scenario, SS_KEY_INTRA_BANDWIDTH, err), err, "without platform.gpu");
+    if (has_peers && type->intra == SS_LINKS)
+        SS_TRY_IN(ss_require(scenario, SS_KEY_HOST_BANDWIDTH, err), err,
+                  "for pairs of GPUs without NVLink");
+    if (nodes > 1)
+        SS_TRY_IN(ss_require(scenario, SS_KEY_NIC_BANDWIDTH, err), err, "for %" PRId64 " nodes",
+                  nodes);
+    if (nodes > 1 && type->nics_per_node == 0)
+        return ss_invalid(
+            err, "for %" PRId64 " nodes: platform.nics_per_node is needed, and must be at least 1",
+            nodes);
+    if (type->intra == SS_MESH && type->gpus_per_node > 64)
         return ss_invalid(err, "platform.gpus_per_node: a mesh is limited to 64 GPUs");
+    return SS_OK;
+}
+
+int ss_wiring_new(ss_wiring **out, ss_machine *machine, int64_t ranks, const ss_scenario *scenario,
+                  ss_error *err)
+{
+    int64_t nodes = ss_place_of(machine, SS_RANKS, ranks - 1).node + 1;
+    const ss_network_kind *kind = nodes > 1 ? kinds[machine->network.topology] : NULL;
+    *out = SS_NEW(scenario->pool, ss_wiring, 1);
+    **out = (ss_wiring){{route, wire, name, scenario->pool}, machine, kind, nodes, 0};
+    SS_EACH_NODE_TYPE (type, machine) {
+        SS_TRY(check_type(type, ranks, nodes, scenario, err));
+        type->each[SS_WIRES] = start_of(type, SS_NIC_PORT) + 2 * ss_bundles(type);
+    }
+    if (kind != NULL)
+        SS_TRY(kind->count_trunks(*out, scenario, err));
+    ss_machine_number(machine, SS_WIRES, (*out)->trunks);
     return SS_OK;
 }

@@ -1,4 +1,8 @@
-/* The links and routes of so many nodes of a described machine, computed and never stored. */
+/*
+ * The links and routes of a described machine, computed and never stored. A "wire" is one direction
+ * of a link. The "trunks", which are the wires between NICs, are numbered first, and then each
+ * node's.
+ */
 #ifndef SS_PLATFORM_WIRING_H
 #define SS_PLATFORM_WIRING_H
 
@@ -9,39 +13,69 @@ typedef struct {
     bool is_shared; /* else it limits each transfer by itself, like SimGrid's FATPIPE */
 } ss_wire;
 
-/* Where links and routes come from: a wiring, or an XML file that SimGrid has loaded. */
-typedef struct ss_network ss_network;
-struct ss_network {
-    /* Appends the ids, from 0, of the links from one GPU to another. */
-    int (*route)(ss_network *self, ss_integers *links, int64_t from, int64_t to, ss_error *err);
-    ss_wire (*wire)(const ss_network *self, int64_t link);
-    const char *(*name)(const ss_network *self, int64_t link);
+/* Where wires and routes come from: a wiring, or an XML file that SimGrid has loaded. */
+typedef struct ss_routing ss_routing;
+struct ss_routing {
+    /* Appends the wires from one GPU to another. */
+    int (*route)(ss_routing *self, ss_integers *wires, int64_t from, int64_t to, ss_error *err);
+    ss_wire (*wire)(const ss_routing *self, int64_t wire);
+    const char *(*name)(const ss_routing *self, int64_t wire);
     ss_pool *pool;
 };
 
-/* Every link goes one way. */
 typedef enum { SS_OUT, SS_IN } ss_direction;
 
+/* A node's wires, in this order. A pair is a direct NVLink from one GPU to another. */
+typedef enum { SS_SWITCH_PORT, SS_PCIE_PORT, SS_PAIR, SS_NIC_PORT } ss_wire_role;
+
 typedef struct {
-    ss_network network;
+    ss_routing routing;
     const ss_machine *machine;
-    int64_t nodes, bundles;
-    int64_t ports, pairs, links_per_node; /* a node's links: ports, then pairs, then NICs */
+    const struct ss_network_kind *kind; /* NULL if there are no trunks */
+    int64_t nodes, trunks;
 } ss_wiring;
 
-/* Refuses a machine that lacks a rate which `gpus_used_per_node` GPUs on `nodes` nodes need. */
-int ss_wiring_new(ss_wiring **out, const ss_scenario *scenario, const ss_machine *machine,
-                  int64_t nodes, int64_t gpus_used_per_node, ss_error *err);
+/* Numbers the machine's wires. Refuses a machine that lacks a rate which its ranks need. */
+int ss_wiring_new(ss_wiring **out, ss_machine *machine, int64_t ranks, const ss_scenario *scenario,
+                  ss_error *err);
 
-/* A GPU's link to the NVSwitch or to PCIe; there is none in a mesh. */
-int64_t ss_wiring_port(const ss_wiring *wiring, int64_t gpu, ss_direction direction);
-int64_t ss_wiring_nic(const ss_wiring *wiring, int64_t gpu, ss_direction direction);
+int64_t ss_wiring_port(ss_place gpu, ss_wire_role role, ss_direction direction);
 
-/* A leaf's uplink; or in a ring, the cable from node `index` to the next (out) and back (in). */
-int64_t ss_wiring_trunk(const ss_wiring *wiring, int64_t index, ss_direction direction);
-int64_t ss_wiring_trunk_count(const ss_wiring *wiring);
+/* Whether some route between GPUs may cross this wire of a node. */
+bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire);
 
-/* Appends the trunks between two nodes. */
-void ss_wiring_trunks(const ss_wiring *wiring, ss_integers *links, int64_t from, int64_t to);
+/* Whether two GPUs of a node talk over PCIe. */
+bool ss_uses_pcie(const ss_node_type *type, int64_t a, int64_t b);
+
+/* The rate of all NICs of the nodes from `first` up to `end`. */
+double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end);
+
+typedef struct {
+    double sent, received;
+} ss_totals;
+
+/* An all-to-all, in which each node sends each other its `sent` times the other's `received`. */
+typedef struct ss_demand {
+    int64_t first, end;      /* no other nodes take part */
+    const ss_totals *before; /* running sums, from `first` to `end` */
+    double total;
+    void (*load)(const struct ss_demand *self, int64_t wire, double product);
+} ss_demand;
+
+/* The sums over the nodes from `first` up to `end`, in constant time. */
+ss_totals ss_demand_of(const ss_demand *demand, int64_t first, int64_t end);
+
+/* A kind of network: a file in network/, and a row of the table in wiring.c. */
+typedef struct ss_network_kind {
+    int (*count_trunks)(ss_wiring *wiring, const ss_scenario *scenario, ss_error *err);
+    void (*route)(const ss_wiring *wiring, ss_integers *trunks, int64_t from_node, int64_t to_node);
+    ss_wire (*wire)(const ss_wiring *wiring, int64_t trunk);
+    const char *(*name)(const ss_wiring *wiring, int64_t trunk);
+    void (*spread)(const ss_wiring *wiring, const ss_demand *demand); /* loads the trunks */
+    /* Only if nodes are cabled directly. The NICs' latency is then paid on every cable. */
+    int64_t (*cables)(const ss_wiring *wiring, int64_t from_node, int64_t to_node);
+} ss_network_kind;
+
+extern const ss_network_kind ss_fat_tree, ss_node_ring;
 
 #endif

@@ -2,20 +2,6 @@
 
 #include <math.h>
 
-/* Whether all groups of a channel cost at least what the one in the first nodes does. */
-static bool has_like_groups(const ss_cluster *cluster, const ss_channel *channel)
-{
-    int64_t span = channel->axis.stride * channel->axis.count, per_node = cluster->ranks_per_node;
-    if (cluster->wiring == NULL || cluster->machine.intra == SS_LINKS || channel->is_pair ||
-        cluster->machine.gpus_per_node % ss_machine_bundles(&cluster->machine) != 0)
-        return false;
-    bool is_aligned = span % per_node == 0 && (per_node % channel->axis.stride == 0 ||
-                                               channel->axis.stride % per_node == 0);
-    return cluster->nodes == 1 || per_node % span == 0 ||
-           (is_aligned && cluster->machine.network == SS_SWITCH &&
-            per_node == cluster->machine.gpus_per_node);
-}
-
 int ss_least_op_s(double *out_s, const ss_plan *plan, const ss_op *op, ss_error *err)
 {
     *out_s = op->kind == SS_KERNEL ? INFINITY : 0;
@@ -25,7 +11,8 @@ int ss_least_op_s(double *out_s, const ss_plan *plan, const ss_op *op, ss_error 
         return SS_OK;
     const ss_message *message = &plan->messages.items[op->message];
     const ss_channel *channel = &plan->channels.items[message->channel];
-    if (message->is_uneven || !has_like_groups(plan->cluster, channel))
+    if (message->is_uneven || channel->is_pair ||
+        !ss_cluster_has_like_groups(plan->cluster, channel->axis.stride, channel->axis.count))
         return SS_OK;
     ss_transfer transfer = ss_transfer_of(plan, op->message);
     ss_price price;

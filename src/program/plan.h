@@ -32,7 +32,7 @@ typedef struct {
     ss_cluster *cluster;
     ss_comm *comm;
     ss_devices devices;
-    const ss_constants *k; /* the first device's, for what does not depend on a rank's GPU */
+    const ss_constants *k; /* by GPU type; the first serves where no rank's GPU matters */
     int variant;
 
     ss_mesh mesh;

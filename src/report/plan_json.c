@@ -39,10 +39,9 @@ cJSON *ss_rank_facts(ss_pool *pool, const ss_plan *plan, int64_t rank)
 {
     ss_axis replicas = ss_axis_named(&plan->mesh, "replica"),
             shards = ss_axis_named(&plan->mesh, "shard");
-    int64_t node = ss_cluster_node(plan->cluster, rank),
-            first = node * plan->cluster->ranks_per_node;
-    ss_group neighbours = {first, 1,
-                           ss_min(plan->cluster->ranks_per_node, plan->mesh.ranks - first)};
+    ss_place at = ss_cluster_place(plan->cluster, rank);
+    int64_t node = at.node, first = rank - at.local;
+    ss_group neighbours = {first, 1, ss_cluster_node_end(plan->cluster, rank) - first};
     cJSON *json = ss_json_own(pool, cJSON_CreateObject());
     ss_json_add_int(json, "rank", rank);
     ss_json_add_int(json, "node", node);

@@ -125,15 +125,14 @@ static const char *find_shortfall(const ss_outcome *outcome, const ss_plan *plan
     if (needed > device->gpu->memory_bytes)
         return shortfall(plan, "with its context and NCCL's buffers, GPU", outcome->fullest_rank,
                          needed, device->gpu->memory_bytes);
-    double capacity = cluster->machine.host_memory_bytes;
-    for (int64_t node = 0;
-         capacity > 0 && outcome->values[SS_COLUMN_PEAK_DDR] > 0 && node < cluster->nodes; node++) {
+    for (int64_t rank = 0; outcome->values[SS_COLUMN_PEAK_DDR] > 0 && rank < cluster->ranks;) {
+        ss_place at = ss_cluster_place(cluster, rank);
+        double capacity = at.type->host_memory_bytes;
         needed = 0;
-        int64_t end = ss_min((node + 1) * cluster->ranks_per_node, cluster->ranks);
-        for (int64_t rank = node * cluster->ranks_per_node; rank < end; rank++)
+        for (int64_t end = ss_cluster_node_end(cluster, rank); rank < end; rank++)
             needed += outcome->ranks.ddr_bytes[rank];
-        if (needed > capacity)
-            return shortfall(plan, "in host memory, node", node, needed, capacity);
+        if (capacity > 0 && needed > capacity)
+            return shortfall(plan, "in host memory, node", at.node, needed, capacity);
     }
     return NULL;
 }
@@ -161,7 +160,7 @@ static void note_unmeasured(const ss_plan *plan)
     if (what == NULL && plan->mesh.ranks > MOST_MEASURED_GPUS)
         what = "more than about 2,000 GPUs";
     if (what == NULL && plan->cluster->nodes > 1 &&
-        ss_equal(plan->cluster->machine.fabric, "ethernet"))
+        ss_equal(plan->cluster->machine.network.fabric, "ethernet"))
         what = "the fabric ethernet";
     const char *measured = ss_json_text(ss_gpu_facts(gpu), "measured", "");
     if (what == NULL && *gpu != '\0' &&

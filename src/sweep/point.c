@@ -4,23 +4,35 @@
 #include "sim/simgrid/probe.h"
 #include "workload/table.h"
 
-int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_error *err)
+int ss_point_prepare_on(ss_plan *out, ss_scenario *scenario, ss_machine machine,
+                        const ss_hosts *hosts, ss_boost boost, ss_error *err)
 {
     ss_pool *pool = scenario->pool;
-    ss_constants *k = SS_NEW(pool, ss_constants, 1);
-    *out = (ss_plan){.pool = pool,
-                     .scenario = scenario,
-                     .cluster = SS_NEW(pool, ss_cluster, 1),
-                     .comm = SS_NEW(pool, ss_comm, 1)};
+    ss_cluster *cluster = SS_NEW(pool, ss_cluster, 1);
+    *out = (ss_plan){
+        .pool = pool, .scenario = scenario, .cluster = cluster, .comm = SS_NEW(pool, ss_comm, 1)};
+    SS_TRY(ss_cluster_init(cluster, scenario, machine, hosts, boost, err));
+    if (cluster->gpu_types > SS_MAX_GPU_TYPES)
+        return ss_invalid(err, "a run is limited to %d types of GPU", SS_MAX_GPU_TYPES);
+    ss_constants *k = SS_NEW(pool, ss_constants, cluster->gpu_types);
+    ss_constants_for(k, scenario, &cluster->machine);
     out->k = k;
-    out->devices = (ss_devices){{{&out->cluster->machine.gpu, k}}, 1};
+    out->devices.count = cluster->gpu_types;
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        out->devices.of[type->gpu_type] = (ss_device){&type->gpu, &k[type->gpu_type]};
+    return ss_comm_init(out->comm, scenario, cluster, k, err);
+}
+
+int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_error *err)
+{
+    *out = (ss_plan){0};
     bool is_xml = scenario->platform_source != NULL && scenario->platform_source->xml != NULL;
     ss_hosts hosts;
+    ss_machine machine;
     if (is_xml)
         SS_TRY(ss_probe_platform(&hosts, scenario, err));
-    SS_TRY(ss_cluster_init(out->cluster, scenario, is_xml ? &hosts : NULL, boost, err));
-    ss_constants_for(k, scenario, &out->cluster->machine);
-    return ss_comm_init(out->comm, scenario, out->cluster, k, err);
+    SS_TRY(ss_machine_read(&machine, scenario, err));
+    return ss_point_prepare_on(out, scenario, machine, is_xml ? &hosts : NULL, boost, err);
 }
 
 static int build_variant(ss_plan *out, ss_scenario *scenario, ss_boost boost, int variant,

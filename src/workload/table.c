@@ -16,7 +16,10 @@ static void review_hardware_keys(const ss_plan *plan)
 {
     const ss_scenario *s = plan->scenario;
     const ss_cluster *cluster = plan->cluster;
-    const ss_machine *machine = &cluster->machine;
+    bool talks_over_pcie = false;
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        talks_over_pcie |= type->intra == SS_LINKS ||
+                           (type->intra == SS_PCIE && !ss_given(s, SS_KEY_INTRA_BANDWIDTH));
     bool has_tables = plan->may_use_host_memory, sends = plan->messages.count > 0;
     bool holds_tensors = !ss_workload_of(s)->holds_no_tensors;
     SS_KEYS_NEED(s, sends, "ranks that communicate", SS_KEY_COMM_MODEL, SS_KEY_ALGORITHM,
@@ -24,15 +27,13 @@ static void review_hardware_keys(const ss_plan *plan)
     SS_KEYS_NEED(s, sends && cluster->nodes > 1, "traffic between nodes", SS_KEY_NICS_PER_NODE,
                  SS_KEY_NIC_BANDWIDTH, SS_KEY_NIC_LATENCY, SS_KEY_FABRIC, SS_KEY_NETWORK,
                  SS_KEY_NODES_PER_LEAF, SS_KEY_OVERSUBSCRIPTION);
-    SS_KEYS_NEED(s, cluster->nodes > machine->nodes_per_leaf, "more nodes than one leaf holds",
-                 SS_KEY_OVERSUBSCRIPTION);
+    SS_KEYS_NEED(s, cluster->nodes > cluster->machine.network.nodes_per_leaf,
+                 "more nodes than one leaf holds", SS_KEY_OVERSUBSCRIPTION);
     SS_KEYS_NEED(s, !plan->comm->is_ideal, "comm.model nccl", SS_KEY_FABRIC);
-    SS_KEYS_NEED(s, sends && cluster->ranks_per_node > 1, "traffic inside a node", SS_KEY_INTRA,
-                 SS_KEY_LINKS, SS_KEY_INTRA_BANDWIDTH, SS_KEY_INTRA_LATENCY);
+    SS_KEYS_NEED(s, sends && cluster->most_ranks_per_node > 1, "traffic inside a node",
+                 SS_KEY_INTRA, SS_KEY_LINKS, SS_KEY_INTRA_BANDWIDTH, SS_KEY_INTRA_LATENCY);
     SS_KEYS_NEED(s, has_tables, "embedding tables in host memory", SS_KEY_HOST_MEMORY);
-    SS_KEYS_NEED(s,
-                 has_tables || machine->intra == SS_LINKS ||
-                     (machine->intra == SS_PCIE && !ss_given(s, SS_KEY_INTRA_BANDWIDTH)),
+    SS_KEYS_NEED(s, has_tables || talks_over_pcie,
                  "embedding tables in host memory, or GPUs that talk over PCIe",
                  SS_KEY_HOST_BANDWIDTH);
     SS_KEYS_NEED(s, plan->grad_accum > 0, "a model", SS_KEY_GPU_FLOPS);

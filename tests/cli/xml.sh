@@ -247,4 +247,8 @@ for radical in 3-0 0..3 '0-3,'; do
     xml_refused 'radical .* is not valid' "$(sized "$radical")"
 done
 xml_refused 'topo_parameters "2x2" is not valid' "$(sized 0-3 TORUS 2x2)"
+
+# A V100's NVLink carries 25 GB/s, however few of them half a board uses.
+check 'the XML of half a cube mesh' grep -q '"nvlink-0-1" bandwidth="25000000000Bps"' \
+    <(simshard platform dgx-h100 --set gpu=v100 --set gpus_per_node=4)
 finish

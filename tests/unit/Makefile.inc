@@ -18,6 +18,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/matmuls.c \
 	tests/unit/memory.c \
 	tests/unit/nccl_costs.c \
+	tests/unit/node_types.c \
 	tests/unit/optimizer.c \
 	tests/unit/optimizer_costs.c \
 	tests/unit/properties.c \

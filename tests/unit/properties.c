@@ -170,7 +170,8 @@ TEST(the_bounds_of_a_search_are_never_above_the_result)
         REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, &error));
         CHECK_AT_MOST(streams_s, VALUE(run, TIME));
         CHECK_AT_MOST(bounds.time_s, VALUE(run, TIME));
-        plan.cluster->machine.gpu.memory_bytes = VALUE(run, PEAK_HBM) + plan.k->overhead_bytes;
+        plan.cluster->machine.types[0].gpu.memory_bytes =
+            VALUE(run, PEAK_HBM) + plan.k->overhead_bytes;
         CHECK(ss_bounds_allow(&bounds, &plan, ss_axis_named(&plan.mesh, "shard").count));
     }
 }

@@ -134,6 +134,11 @@ results simulate_plan(const ss_plan *plan)
     return run_in_child(&(request){.plan = plan});
 }
 
+results simulate_plan_unfolded(const ss_plan *plan)
+{
+    return run_in_child(&(request){.plan = plan, .options.sim.keeps_everything = true});
+}
+
 double time_of(const char *members)
 {
     return VALUE(simulate(members), TIME);
@@ -183,7 +188,9 @@ const char *platform_xml(const char *platform, int gpus)
         scenario_of(TEXT("%s'gpus': %d, 'collective.bytes': 1", platform, gpus));
     ss_cluster cluster;
     ss_buffer xml = ss_buffer_new(pool);
-    REQUIRE_OK(ss_cluster_init(&cluster, scenario, NULL, SS_NO_BOOST, &error));
+    ss_machine machine;
+    REQUIRE_OK(ss_machine_read(&machine, scenario, &error));
+    REQUIRE_OK(ss_cluster_init(&cluster, scenario, machine, NULL, SS_NO_BOOST, &error));
     REQUIRE_OK(ss_platform_xml(&xml, &cluster, scenario, &error));
     return xml.bytes;
 }

@@ -47,6 +47,7 @@ typedef struct {
 results try_to_simulate(const char *members, ss_sim_options options);
 
 results simulate_plan(const ss_plan *plan);
+results simulate_plan_unfolded(const ss_plan *plan);
 
 /* These end the test unless there is a result. */
 results simulate(const char *members);

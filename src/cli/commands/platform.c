@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static void explain_listing(const ss_scenario *scenario, const ss_machine *machine)
+static void explain_listing(const ss_scenario *scenario, const ss_node_type *type)
 {
     static const char *const wirings[] = {[SS_NVSWITCH] = "on an NVSwitch",
                                           [SS_MESH] = "with NVLink between all pairs",
@@ -16,7 +16,7 @@ static void explain_listing(const ss_scenario *scenario, const ss_machine *machi
                                     SS_KEY_FABRIC};
     const ss_source *source = scenario->platform_source;
     ss_say("%s: understood %" PRId64 " GPUs %s, and %" PRId64 " %s%s", source->label,
-           machine->gpus_per_node, wirings[machine->intra], source->nic_columns,
+           type->gpus_per_node, wirings[type->intra], source->nic_columns,
            source->nic_columns == 1 ? "NIC" : "NICs",
            source->nic_columns > 0
                ? " (lower platform.nics_per_node if some serve storage or management)"
@@ -57,8 +57,8 @@ static int show_description(ss_buffer *out, ss_scenario *scenario, const ss_argu
     ss_machine machine;
     SS_TRY(ss_machine_read(&machine, scenario, err));
     if (scenario->platform_source->nic_columns >= 0)
-        explain_listing(scenario, &machine);
-    int64_t gpus = machine.gpus_per_node;
+        explain_listing(scenario, machine.types);
+    int64_t gpus = machine.types[0].gpus_per_node;
     SS_TRY(ss_option_int(&gpus, args, SS_OPTION_GPUS, 1, SS_MAX_GPUS, err));
     if (ss_has_option(args, SS_OPTION_JSON)) {
         ss_derive(scenario, SS_KEY_PLATFORM_VERSION, 1);
@@ -67,7 +67,7 @@ static int show_description(ss_buffer *out, ss_scenario *scenario, const ss_argu
     }
     ss_cluster cluster;
     ss_derive(scenario, SS_KEY_GPUS, (double)gpus);
-    SS_TRY(ss_cluster_init(&cluster, scenario, NULL, SS_NO_BOOST, err));
+    SS_TRY(ss_cluster_init(&cluster, scenario, machine, NULL, SS_NO_BOOST, err));
     return ss_platform_xml(out, &cluster, scenario, err);
 }
 

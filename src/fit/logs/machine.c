@@ -200,11 +200,11 @@ int ss_log_find_machine(ss_log_run *log, ss_error *err)
     ss_machine machine;
     SS_TRY(ss_machine_read(&machine, &resolved, err));
     if (log->ranks == log->run->ranks)
-        return place_listed_ranks(log, &resolved, machine.gpus_per_node, err);
+        return place_listed_ranks(log, &resolved, machine.types[0].gpus_per_node, err);
     if (!ss_given(&resolved, SS_KEY_RANKS_PER_NODE))
         SS_LOG_REMARK(log,
                       "assumed that the %" PRId64 " ranks fill nodes of %" PRId64
                       " GPUs; if not, give --set ranks_per_node=N",
-                      log->ranks, machine.gpus_per_node);
+                      log->ranks, machine.types[0].gpus_per_node);
     return SS_OK;
 }

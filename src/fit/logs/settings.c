@@ -110,8 +110,9 @@ static unsigned switched_off(ss_buffer *causes, const ss_nccl_environment *envir
 static bool avoids_links(const ss_nccl_variable *variable, const ss_cluster *cluster)
 {
     const char *name = variable->name, *value = variable->value;
-    const char *fabric = cluster->nodes > 1 ? cluster->machine.fabric : "";
-    bool has_nvlink = cluster->machine.intra != SS_PCIE && cluster->ranks_per_node > 1;
+    const char *fabric = cluster->nodes > 1 ? cluster->machine.network.fabric : "";
+    bool has_nvlink =
+        cluster->machine.types[0].intra != SS_PCIE && cluster->most_ranks_per_node > 1;
     bool has_verbs = ss_equal(fabric, "infiniband") || ss_equal(fabric, "roce");
     double number = NAN;
     bool is_on = ss_parse_number(&number, value) && number > 0;

@@ -16,9 +16,8 @@ enum { NODES_PER_GROUP = 32, MOST_ROUTE_LINKS = 4000000 };
 typedef struct {
     ss_buffer *out;
     const ss_wiring *wiring;
-    ss_network *network;
+    ss_routing *routing;
     int64_t gpus, nodes_per_group;
-    double flops_per_s;
     ss_integers route;
 } writer;
 
@@ -33,10 +32,10 @@ static ss_short_text number(double value)
 
 static void write_link(const writer *w, int64_t link)
 {
-    ss_wire wire = w->network->wire(w->network, link);
+    ss_wire wire = w->routing->wire(w->routing, link);
     if (wire.bytes_per_s > 0)
         ss_appendf(w->out, "    <link id=\"%s\" bandwidth=\"%sBps\" latency=\"%ss\"/>\n",
-                   w->network->name(w->network, link), number(wire.bytes_per_s).text,
+                   w->routing->name(w->routing, link), number(wire.bytes_per_s).text,
                    number(wire.latency_s).text);
 }
 
@@ -46,60 +45,58 @@ static void end_route(writer *w, const char *element)
     ss_append(w->out, " symmetrical=\"NO\">");
     for (int64_t i = 0; i < w->route.count; i++)
         ss_appendf(w->out, "<link_ctn id=\"%s\"/>",
-                   w->network->name(w->network, w->route.items[i]));
+                   w->routing->name(w->routing, w->route.items[i]));
     ss_appendf(w->out, "%s</%s>\n", w->route.count == 0 ? "<link_ctn id=\"switch\"/>" : "",
                element);
     w->route.count = 0;
 }
 
-static void write_routes_from(writer *w, int64_t gpu, int64_t node, int64_t first, int64_t end)
+static void write_routes_from(writer *w, int64_t gpu, int64_t first, int64_t end)
 {
     ss_error unused;
+    ss_place at = ss_place_of(w->wiring->machine, SS_GPUS, gpu);
     for (int64_t peer = first; peer < end; peer++) {
-        if (peer == gpu || w->wiring->machine->intra_bytes_per_s == 0)
+        if (peer == gpu || at.type->intra_bytes_per_s == 0)
             continue;
         ss_appendf(w->out, "    <route src=\"gpu%" PRId64 "\" dst=\"gpu%" PRId64 "\"", gpu, peer);
-        w->network->route(w->network, &w->route, gpu, peer, &unused);
+        w->routing->route(w->routing, &w->route, gpu, peer, &unused);
         end_route(w, "route");
     }
     for (ss_direction way = SS_OUT; w->wiring->nodes > 1 && way <= SS_IN; way++) {
         ss_appendf(w->out, "    <route %s=\"gpu%" PRId64 "\" %s=\"node%" PRId64 "-gate\"",
-                   way == SS_OUT ? "src" : "dst", gpu, way == SS_OUT ? "dst" : "src", node);
-        SS_PUSH(w->network->pool, w->route, ss_wiring_nic(w->wiring, gpu, way));
+                   way == SS_OUT ? "src" : "dst", gpu, way == SS_OUT ? "dst" : "src", at.node);
+        SS_PUSH(w->routing->pool, w->route, ss_wiring_port(at, SS_NIC_PORT, way));
         end_route(w, "route");
     }
 }
 
 static void write_node(writer *w, int64_t node)
 {
-    const ss_wiring *wiring = w->wiring;
-    int64_t size = wiring->machine->gpus_per_node;
-    int64_t first = node * size, end = ss_min(first + size, w->gpus);
+    ss_place at = ss_place_of(w->wiring->machine, SS_NODES, node);
+    int64_t first = ss_number_at(at, SS_GPUS, 0),
+            end = ss_min(first + at.type->gpus_per_node, w->gpus);
     ss_appendf(w->out, "  <zone id=\"node%" PRId64 "\" routing=\"Full\">\n", node);
     for (int64_t gpu = first; gpu < end; gpu++)
         ss_appendf(w->out, "    <host id=\"gpu%" PRId64 "\" speed=\"%sf\"/>\n", gpu,
-                   number(w->flops_per_s).text);
+                   number(at.type->gpu.flops_per_s).text);
     ss_appendf(w->out, "    <router id=\"node%" PRId64 "-gate\"/>\n", node);
-    for (int64_t i = 0; i < wiring->links_per_node; i++) {
-        int64_t pair = i - wiring->ports;
-        if (pair >= wiring->pairs ? wiring->nodes > 1 : pair < 0 || pair / size != pair % size)
-            write_link(w, node * wiring->links_per_node + i);
-    }
+    for (int64_t i = 0; i < at.type->each[SS_WIRES]; i++)
+        if (ss_wiring_joins_gpus(w->wiring, ss_number_at(at, SS_WIRES, i)))
+            write_link(w, ss_number_at(at, SS_WIRES, i));
     for (int64_t gpu = first; gpu < end; gpu++)
-        write_routes_from(w, gpu, node, first, end);
+        write_routes_from(w, gpu, first, end);
     ss_append(w->out, "  </zone>\n");
 }
 
+/* A group of nodes is entered through its hub. */
 static void write_zone_route(writer *w, const char *from_kind, int64_t from, const char *to_kind,
                              int64_t to)
 {
-    /* A group is entered through its hub. */
-    const char *from_gate = ss_equal(from_kind, "node") ? "node" : "hub";
-    const char *to_gate = ss_equal(to_kind, "node") ? "node" : "hub";
     ss_appendf(w->out,
                "  <zoneRoute src=\"%s%" PRId64 "\" dst=\"%s%" PRId64 "\" gw_src=\"%s%" PRId64
                "-gate\" gw_dst=\"%s%" PRId64 "-gate\"",
-               from_kind, from, to_kind, to, from_gate, from, to_gate, to);
+               from_kind, from, to_kind, to, ss_equal(from_kind, "node") ? "node" : "hub", from,
+               ss_equal(to_kind, "node") ? "node" : "hub", to);
     end_route(w, "zoneRoute");
 }
 
@@ -109,7 +106,8 @@ static void join_zones(writer *w, const char *kind, int64_t first, int64_t end, 
     for (int64_t from = first; from < end; from++)
         for (int64_t to = first; to < end; to++)
             if (from != to) {
-                ss_wiring_trunks(w->wiring, &w->route, from * step, to * step);
+                if (w->wiring->kind != NULL)
+                    w->wiring->kind->route(w->wiring, &w->route, from * step, to * step);
                 write_zone_route(w, kind, from, kind, to);
             }
 }
@@ -143,8 +141,8 @@ static void write_trunks(const writer *w)
                       "    <!-- Stands for a non-blocking switch: a route cannot be empty. -->\n"
                       "    <link id=\"switch\" bandwidth=\"1e30Bps\" latency=\"0s\" "
                       "sharing_policy=\"FATPIPE\"/>\n");
-    for (int64_t i = 0; i < 2 * ss_wiring_trunk_count(w->wiring); i++)
-        write_link(w, ss_wiring_trunk(w->wiring, 0, SS_OUT) + i);
+    for (int64_t trunk = 0; trunk < w->wiring->trunks; trunk++)
+        write_link(w, trunk);
     ss_append(w->out, "  </zone>\n");
 }
 
@@ -169,18 +167,17 @@ static void write_props(ss_buffer *out, const ss_scenario *scenario)
 int ss_platform_xml(ss_buffer *out, const ss_cluster *cluster, const ss_scenario *scenario,
                     ss_error *err)
 {
-    const ss_machine *machine = &cluster->machine;
+    const ss_network_kind *kind = cluster->wiring->kind;
     SS_TRY_IN(ss_require(scenario, SS_KEY_GPU_FLOPS, err), err, "without platform.gpu");
     int64_t nodes = cluster->nodes;
-    bool is_ring = machine->network == SS_NODE_RING;
-    writer w = {out, cluster->wiring, cluster->network, cluster->ranks,
-                .flops_per_s = machine->gpu.flops_per_s};
-    w.nodes_per_group = is_ring || nodes <= NODES_PER_GROUP ? nodes
-                        : machine->network == SS_FAT_TREE   ? machine->nodes_per_leaf
-                                                            : NODES_PER_GROUP;
+    bool is_cabled = kind != NULL && kind->cables != NULL;
+    writer w = {out, cluster->wiring, cluster->routing, .gpus = cluster->ranks};
+    w.nodes_per_group = is_cabled || nodes <= NODES_PER_GROUP ? nodes
+                        : kind != NULL ? cluster->machine.network.nodes_per_leaf
+                                       : NODES_PER_GROUP;
     int64_t groups = ss_ceil_div(nodes, w.nodes_per_group);
-    if (ss_mul(nodes * w.nodes_per_group, is_ring ? nodes / 4 : 1) + groups * groups +
-            w.gpus * machine->gpus_per_node >
+    if (ss_mul(nodes * w.nodes_per_group, is_cabled ? nodes / 4 : 1) + groups * groups +
+            w.gpus * cluster->most_ranks_per_node >
         MOST_ROUTE_LINKS)
         return ss_invalid(err,
                           "the XML for %" PRId64 " GPUs would be above the limit of %d links in "

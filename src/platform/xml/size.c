@@ -112,7 +112,7 @@ static int topology_size(ss_xml_size *out, const ss_xml_element *cluster, ss_err
     return SS_OK;
 }
 
-static bool is_flat(const ss_xml_element *cluster)
+bool ss_xml_is_flat(const ss_xml_element *cluster)
 {
     const char *topology = ss_xml_attribute(cluster, "topology");
     return *topology == '\0' || ss_equal(topology, "FLAT");
@@ -123,21 +123,20 @@ static int cluster_size(ss_xml_size *out, const ss_xml_element *cluster, ss_erro
     int64_t names;
     SS_TRY(count_radical(&names, ss_xml_attribute(cluster, "radical"), err));
     *out = (ss_xml_size){names, names, 0};
-    if (!is_flat(cluster))
+    if (!ss_xml_is_flat(cluster))
         SS_TRY(topology_size(out, cluster, err));
     out->hosts = ss_max(out->hosts, names); /* SimGrid lists them all, used or not */
     return SS_OK;
 }
 
-int64_t ss_xml_spare_hosts(const ss_xml_element *cluster)
+bool ss_xml_has_spare_hosts(const ss_xml_element *cluster)
 {
     ss_error unused;
     ss_xml_size size;
     int64_t names;
-    if (is_flat(cluster) || topology_size(&size, cluster, &unused) != SS_OK ||
-        count_radical(&names, ss_xml_attribute(cluster, "radical"), &unused) != SS_OK)
-        return 0;
-    return ss_max(names - size.hosts, 0);
+    return !ss_xml_is_flat(cluster) && topology_size(&size, cluster, &unused) == SS_OK &&
+           count_radical(&names, ss_xml_attribute(cluster, "radical"), &unused) == SS_OK &&
+           names > size.hosts;
 }
 
 static int add_member(ss_xml_size *total, ss_xml_element *zone, ss_error *err)

@@ -15,7 +15,9 @@ typedef struct {
 /* Adds what the element makes, and refuses a total above a limit. */
 int ss_xml_size_add(ss_xml_size *total, ss_xml_element *element, ss_error *err);
 
-/* How many names of a cluster's radical its topology has no place for. */
-int64_t ss_xml_spare_hosts(const ss_xml_element *cluster);
+bool ss_xml_is_flat(const ss_xml_element *cluster);
+
+/* Whether its radical names more hosts than its topology has room for. */
+bool ss_xml_has_spare_hosts(const ss_xml_element *cluster);
 
 #endif

@@ -21,28 +21,13 @@ static bool is_outside_cluster_zone(const ss_xml_element *element)
 
 static bool has_topology(const ss_xml_element *element)
 {
-    const char *topology = ss_xml_attribute(element, "topology");
-    return *topology != '\0' && !ss_equal(topology, "FLAT");
+    return !ss_xml_is_flat(element);
 }
 
-static bool is_flat(const ss_xml_element *element)
+static bool has_lost_policy(const ss_xml_element *element)
 {
-    return !has_topology(element);
-}
-
-static bool has_spare_hosts(const ss_xml_element *element)
-{
-    return ss_xml_spare_hosts(element) > 0;
-}
-
-static bool is_wifi(const ss_xml_element *element)
-{
-    return ss_equal(ss_xml_attribute(element, "sharing_policy"), "WIFI");
-}
-
-static bool is_fatpipe(const ss_xml_element *element)
-{
-    return ss_equal(ss_xml_attribute(element, "sharing_policy"), "FATPIPE");
+    const char *policy = ss_xml_attribute(element, "sharing_policy");
+    return ss_equal(policy, ss_xml_is(element, "link") ? "WIFI" : "FATPIPE");
 }
 
 #define AT_TIME_0 "a profile's value at time 0 holds for the whole run"
@@ -68,14 +53,16 @@ static const struct {
     {"random", NULL, NULL, "no effect"},
     {NULL, "coordinates", is_outside_vivaldi, "no effect outside a zone with the routing Vivaldi"},
     {"peer", "lat", NULL, "no effect, since a peer's latency is its third coordinate"},
-    {"link", "sharing_policy", is_wifi, "WIFI is simulated as SHARED"},
-    {"cluster", "sharing_policy", is_fatpipe, "SimGrid makes a cluster's FATPIPE links SHARED"},
+    {"link", "sharing_policy", has_lost_policy, "WIFI is simulated as SHARED"},
+    {"cluster", "sharing_policy", has_lost_policy,
+     "SimGrid makes a cluster's FATPIPE links SHARED"},
     {"cluster", "loopback_bw", NULL, NO_LOOPBACK},
     {"cluster", "loopback_lat", NULL, NO_LOOPBACK},
     {"cluster", "bb_bw", has_topology, NO_BACKBONE},
     {"cluster", "bb_lat", has_topology, NO_BACKBONE},
-    {"cluster", "topo_parameters", is_flat, "no effect without a topology other than FLAT"},
-    {"cluster", "radical", has_spare_hosts, "hosts beyond those of topo_parameters are left out"},
+    {"cluster", "topo_parameters", ss_xml_is_flat, "no effect without a topology other than FLAT"},
+    {"cluster", "radical", ss_xml_has_spare_hosts,
+     "hosts beyond those of topo_parameters are left out"},
     {"cabinet", NULL, is_outside_cluster_zone, IN_CLUSTER_ZONE},
     {"backbone", NULL, is_outside_cluster_zone, IN_CLUSTER_ZONE},
     {"host_link", NULL, is_outside_cluster_zone, IN_CLUSTER_ZONE},

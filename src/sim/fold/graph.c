@@ -29,8 +29,9 @@ static int32_t flow_in(ss_recipe *recipe, ss_pool *pool, ss_recipe_flow wanted)
 static int recipe_for(const ss_recipe **out, grower *g, const ss_port *port, ss_group group,
                       ss_error *err)
 {
-    uint64_t key = ss_hash(ss_hash(0, (uintptr_t)port),
-                           (uint64_t)(group.first % g->plan->cluster->ranks_per_node));
+    int64_t last = ss_member(group, group.count - 1);
+    uint64_t key = ss_hash_int(ss_hash(0, (uintptr_t)port),
+                               ss_cluster_typical_start(g->plan->cluster, group.first, last));
     int64_t index = ss_map_intern(g->pool, &g->recipe_index, key, g->recipes.count);
     if (index == g->recipes.count) {
         ss_recipe *recipe = SS_NEW(g->pool, ss_recipe, 1);

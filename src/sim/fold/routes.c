@@ -5,6 +5,8 @@
  */
 #include "sim/fold/fold.h"
 
+#include "base/checked.h"
+
 #include <math.h>
 
 /* Weights that need a finer unit are rounded down to this one; a flow alone stays exact. */
@@ -42,11 +44,6 @@ static double unit_of(const shares *on_link)
     return heaviest / steps;
 }
 
-static int64_t greatest_divisor(int64_t a, int64_t b)
-{
-    return b == 0 ? a : greatest_divisor(b, a % b);
-}
-
 static void find_rivals(const ss_folded *folded, const shares *on_link)
 {
     ss_flow_class *flows = folded->flows.items;
@@ -64,7 +61,7 @@ static void add_link(ss_folded *folded, ss_pool *pool, const shares *on_link, do
     int64_t divisor = 0;
     for (share *s = on_link->items; s < on_link->items + on_link->count; s++) {
         s->count *= (int64_t)(s->weight / unit + SLACK);
-        divisor = greatest_divisor(divisor, s->count);
+        divisor = ss_gcd(divisor, s->count);
     }
     for (const share *s = on_link->items; divisor > 0 && s < on_link->items + on_link->count; s++)
         if (s->count > 0)

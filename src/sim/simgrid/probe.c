@@ -12,7 +12,7 @@
 #define UNLIMITED_BYTES_PER_S 1e30
 
 typedef struct {
-    ss_network network;
+    ss_routing routing;
     const char *label;
     ss_child server;
     FILE *log;
@@ -31,7 +31,7 @@ static void release_probe(void *object)
 /* A latency that belongs to no link, as between Vivaldi coordinates, gets a link of its own. */
 static int64_t delay_link(probe *p, double latency_s)
 {
-    ss_pool *pool = p->network.pool;
+    ss_pool *pool = p->routing.pool;
     int64_t link = ss_map_intern(pool, &p->delay_links, ss_hash_real(0, latency_s), p->wires.count);
     if (link == p->wires.count) {
         SS_PUSH(pool, p->wires, (ss_wire){UNLIMITED_BYTES_PER_S, latency_s, false});
@@ -49,8 +49,8 @@ static bool ask_route(probe *p, int64_t from, int64_t to)
         !ss_child_receive(&p->server, &header, sizeof header) || header.links == 0)
         return false;
     int64_t has_delay = header.extra_latency_s > 0, count = header.links + has_delay;
-    SS_PUSH(p->network.pool, *routes, count);
-    routes->items = ss_reserve(p->network.pool, routes->items, &routes->capacity,
+    SS_PUSH(p->routing.pool, *routes, count);
+    routes->items = ss_reserve(p->routing.pool, routes->items, &routes->capacity,
                                routes->count + count, sizeof count);
     int64_t *links = routes->items + routes->count;
     routes->count += count;
@@ -63,7 +63,7 @@ static bool ask_route(probe *p, int64_t from, int64_t to)
     return true;
 }
 
-static int route(ss_network *self, ss_integers *links, int64_t from, int64_t to, ss_error *err)
+static int route(ss_routing *self, ss_integers *links, int64_t from, int64_t to, ss_error *err)
 {
     probe *p = (probe *)self;
     uint64_t key = SS_HASH_OF(from, to);
@@ -94,12 +94,12 @@ static int route(ss_network *self, ss_integers *links, int64_t from, int64_t to,
     return SS_OK;
 }
 
-static ss_wire wire(const ss_network *self, int64_t link)
+static ss_wire wire(const ss_routing *self, int64_t link)
 {
     return ((const probe *)self)->wires.items[link];
 }
 
-static const char *name(const ss_network *self, int64_t link)
+static const char *name(const ss_routing *self, int64_t link)
 {
     return ((const probe *)self)->link_names.items[link];
 }
@@ -138,7 +138,7 @@ static int refuse_xml(const probe *p, ss_error *err)
 static int start_server(const cJSON **inventory, probe *p, const char *xml, const char *folder,
                         ss_error *err)
 {
-    ss_pool *pool = p->network.pool;
+    ss_pool *pool = p->routing.pool;
     SS_TRY(ss_unnamed_file(&p->log, pool, err));
     ss_pool_adopt(pool, p, release_probe);
     SS_TRY(ss_child_fork(&p->server, err));
@@ -162,7 +162,7 @@ static double number_at(const cJSON *item, int index)
 static int read_hosts(ss_hosts *out, double *fastest, probe *p, const cJSON *inventory,
                       ss_error *err)
 {
-    ss_pool *pool = p->network.pool;
+    ss_pool *pool = p->routing.pool;
     ss_reals speeds = {0};
     SS_JSON_EACH (host, ss_json_get(inventory, "hosts")) {
         if (!(number_at(host, 1) > 0))
@@ -181,7 +181,7 @@ static int read_hosts(ss_hosts *out, double *fastest, probe *p, const cJSON *inv
         SS_PUSH(pool, p->wires,
                 (ss_wire){number_at(link, 1), number_at(link, 2), number_at(link, 3) != 0});
     }
-    *out = (ss_hosts){&p->network, speeds.count, speeds.items};
+    *out = (ss_hosts){&p->routing, speeds.count, speeds.items};
     return SS_OK;
 }
 
@@ -193,7 +193,7 @@ int ss_probe_platform(ss_hosts *out, ss_scenario *scenario, ss_error *err)
     for (int64_t i = 0; i < survey.notes.count; i++)
         ss_note(scenario, survey.notes.items[i]);
     probe *p = SS_NEW(scenario->pool, probe, 1);
-    p->network = (ss_network){route, wire, name, scenario->pool};
+    p->routing = (ss_routing){route, wire, name, scenario->pool};
     p->label = source->label;
     const cJSON *inventory = NULL;
     double fastest = 0;

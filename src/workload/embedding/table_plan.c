@@ -57,11 +57,19 @@ static int read_table(planner *p, const cJSON *json, int64_t index, ss_error *er
     return ss_check_parameter_count(p->plan->parameters, err);
 }
 
+static double slowest_host_bytes_per_s(const ss_plan *plan)
+{
+    double rate = INFINITY;
+    SS_EACH_NODE_TYPE (type, &plan->cluster->machine)
+        rate = fmin(rate, type->host_bytes_per_s);
+    return rate;
+}
+
 static double lookup_bytes_per_s(const ss_plan *plan, const ss_device *device,
                                  const ss_table *table)
 {
     const ss_constants *k = device->k;
-    double hbm = device->gpu->memory_bytes_per_s, link = plan->cluster->machine.host_bytes_per_s;
+    double hbm = device->gpu->memory_bytes_per_s, link = slowest_host_bytes_per_s(plan);
     double cached = table->kernel == SS_FUSED_UVM_CACHING ? table->cache_ratio : 0;
     if (table->kernel == SS_FUSED || table->kernel == SS_DENSE_KERNEL)
         return hbm * k->lookup_efficiency / (table->kernel == SS_DENSE_KERNEL ? 2 : 1);
@@ -88,7 +96,7 @@ ss_work ss_lookup_work(const ss_plan *plan, const ss_table *table, const ss_tabl
 
 static bool has_whole_hosts(const planner *p)
 {
-    int64_t world = p->devices.world, per_node = p->plan->cluster->ranks_per_node;
+    int64_t world = p->devices.world, per_node = p->plan->cluster->common_ranks_per_node;
     return world % per_node == 0 || per_node % world == 0 || p->plan->cluster->nodes == 1;
 }
 
@@ -212,7 +220,7 @@ static int64_t place_tables(const planner *p)
 {
     const ss_table_plan *result = p->result;
     ss_heap movable = {0};
-    for (int64_t i = 0; i < result->count && p->plan->cluster->machine.host_bytes_per_s > 0; i++)
+    for (int64_t i = 0; i < result->count && slowest_host_bytes_per_s(p->plan) > 0; i++)
         for (int steps = 0; p->kernel_is_free[i] && steps < 2; steps++) {
             /* A cache first; dropping it frees only what it held, at a far higher price. */
             double worth = (double)result->tables[i].rows / (result->tables[i].pooling + 1e-9);
@@ -242,7 +250,7 @@ static ss_table_setting setting_of(const ss_training *training)
         ss_note(plan->scenario,
                 "the tables use adagrad; the optimizer named acts on the dense part");
     return (ss_table_setting){.world = world,
-                              .local = ss_min(world, plan->cluster->ranks_per_node),
+                              .local = ss_min(world, plan->cluster->common_ranks_per_node),
                               .batch = training->settings.micro_batch,
                               .element_bytes = ss_dtype_bytes(training->settings.stored_dtype),
                               .states_per_element = !is_training ? 0
@@ -265,11 +273,14 @@ static ss_table_room devices_of(const ss_plan *plan, const ss_table_setting *set
                                 int64_t dense_bytes)
 {
     const ss_cluster *cluster = plan->cluster;
-    double host_bytes = cluster->machine.host_memory_bytes /
-                        (double)ss_min(cluster->ranks, cluster->ranks_per_node);
+    double host_bytes = INFINITY; /* per rank, on the nodes with least */
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        if (type->host_memory_bytes > 0)
+            host_bytes = fmin(host_bytes, type->host_memory_bytes /
+                                              (double)ss_min(cluster->ranks, type->each[SS_RANKS]));
     double free_bytes = least_room_bytes(plan) - (double)dense_bytes;
     return (ss_table_room){setting->world, setting->local, ss_to_size(fmax(0, free_bytes)),
-                           host_bytes > 0 ? ss_to_size(host_bytes) : SS_TOO_LARGE, false};
+                           ss_to_size(host_bytes), false};
 }
 
 static void note_findings(const planner *p, int64_t misfit, bool is_auto)

@@ -42,8 +42,8 @@ static void add_tp_collective(const writer *w, ss_collective op, ss_work hidden)
 {
     ss_plan *plan = w->maker->plan;
     bool overlaps = !ss_is_no_work(hidden);
-    if (plan->cluster->ranks_per_node % w->maker->tp.count != 0 && plan->cluster->nodes > 1 &&
-        !plan->comm->is_ideal)
+    if (plan->cluster->common_ranks_per_node % w->maker->tp.count != 0 &&
+        plan->cluster->nodes > 1 && !plan->comm->is_ideal)
         add_kernel(w, ss_work_of(&plan->devices, cross_node_s, NULL), 0);
     add(w, ss_collective_op(plan, overlaps ? SS_MODEL_STREAM : SS_COMPUTE_STREAM, w->maker->tp, op,
                             ss_to_size(ss_hidden_bytes(&w->maker->layer))));
