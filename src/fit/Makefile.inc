@@ -11,11 +11,12 @@ libsimshard_a_SOURCES += \
 	src/fit/logs/nccl_environment.h \
 	src/fit/logs/nccl_log.c \
 	src/fit/logs/nccl_log.h \
+	src/fit/logs/nccl_run.h \
 	src/fit/logs/observations.c \
+	src/fit/logs/preamble.c \
+	src/fit/logs/preamble.h \
 	src/fit/logs/run.h \
 	src/fit/logs/settings.c \
-	src/fit/logs/shell_line.c \
-	src/fit/logs/shell_line.h \
 	src/fit/multiplier_needs.c \
 	src/fit/multiplier_needs.h \
 	src/fit/observations.c \

@@ -230,8 +230,7 @@ static bool is_same_kind_of_machine(const ss_machine *one, const ss_machine *oth
              ss_equal(one->network.fabric, other->network.fabric)));
 }
 
-/* The measurement on most nodes, and then on the fullest ones, has the most complete description.
- */
+/* The measurement with the largest nodes, and then the most, describes the machine best. */
 static int choose_machine(const ss_plan **out, const ss_observations *all, ss_error *err)
 {
     const ss_observation *chosen = all->items.items, *end = chosen + all->items.count;

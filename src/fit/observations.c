@@ -1,20 +1,14 @@
 #include "fit/observations.h"
 
 #include "io/file.h"
-#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-void ss_remark(ss_observations *all, const char *text)
-{
-    ss_add_once(all->pool, &all->remarks, "%s", text);
-}
-
 void ss_omit(ss_observations *all, const char *text)
 {
     ss_add_once(all->pool, &all->omissions, "%s", text);
-    ss_remark(all, text);
+    ss_remark(all, "%s", text);
 }
 
 int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observation item,
@@ -98,8 +92,8 @@ static int add_row(ss_observations *all, const ss_study *study, int64_t row, con
     ss_error unusable;
     if (scenario->workload == SS_COLLECTIVE &&
         check_comm_keys(SS_LAST(all->items), &unusable) != SS_OK)
-        ss_remark(all, ss_format(all->pool, "warning: %s: some rows are fitted without a key: %s",
-                                 study->points_label, unusable.message));
+        ss_remark(all, "warning: %s: some rows are fitted without a key: %s", study->points_label,
+                  unusable.message);
     return SS_OK;
 }
 
@@ -114,19 +108,16 @@ static bool is_filled(const ss_sheet *sheet, int64_t column)
 static void remark_on_points(ss_observations *all, const ss_study *study)
 {
     for (int64_t i = 0; i < study->warnings.count; i++)
-        ss_remark(all, ss_format(all->pool, "warning: %s", study->warnings.items[i]));
+        ss_remark(all, "warning: %s", study->warnings.items[i]);
     for (int64_t i = 0; i < study->column_names.count; i++) {
         const char *name = study->column_names.items[i];
         if (!is_filled(&study->points, i))
             continue;
         if (ss_starts_with(name, "measured.") && !ss_equal(name, "measured.time_s"))
-            ss_remark(all,
-                      ss_format(all->pool,
-                                "%s: left out the column %.60s; only measured.time_s is fitted",
-                                study->points_label, name));
+            ss_remark(all, "%s: left out the column %.60s; only measured.time_s is fitted",
+                      study->points_label, name);
         else if (ss_index_of(&study->column_names, name) != i && ss_equal(name, "measured.time_s"))
-            ss_remark(all, ss_format(all->pool, "%s: left out a second column measured.time_s",
-                                     study->points_label));
+            ss_remark(all, "%s: left out a second column measured.time_s", study->points_label);
     }
 }
 

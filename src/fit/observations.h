@@ -42,8 +42,10 @@ typedef struct {
     ss_texts omissions; /* the remarks that say what was left out */
 } ss_observations;
 
-/* Both keep a text once. */
-void ss_remark(ss_observations *all, const char *text);
+/* Formats a remark and adds it, once. */
+#define ss_remark(all, ...) ss_add_once((all)->pool, &(all)->remarks, __VA_ARGS__)
+
+/* Adds a remark that says what was left out. */
 void ss_omit(ss_observations *all, const char *text);
 
 /* Adds a points file or an nccl-tests log, telling them apart by their contents. */

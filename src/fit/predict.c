@@ -1,5 +1,4 @@
-/* A lone collective is priced in closed form, which equals its simulation; the rest is simulated.
- */
+/* A lone collective is priced by a formula that equals its simulation. The rest is simulated. */
 #include "fit/observations.h"
 
 #include "sweep/workers.h"

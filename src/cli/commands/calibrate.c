@@ -33,10 +33,8 @@ int ss_command_calibrate(const ss_arguments *args, ss_error *err)
     for (int64_t i = 0; i < args->operands.count; i++)
         SS_TRY(ss_observations_read(&all, args->operands.items[i], err));
     SS_TRY(ss_calibrate(&description, &all, workers, err));
-    for (int64_t i = 0; i < all.remarks.count; i++) {
-        ss_error_set(err, "%s", all.remarks.items[i]); /* which makes the user's text printable */
-        ss_say("%s", err->message);
-    }
+    for (int64_t i = 0; i < all.remarks.count; i++)
+        ss_say("%s", all.remarks.items[i]);
     ss_buffer text = ss_buffer_new(args->pool);
     ss_json_append_pretty(&text, description);
     return ss_print(&text, err);

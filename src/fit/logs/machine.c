@@ -24,22 +24,6 @@ static int resolve_copy(ss_scenario *out, const ss_scenario *scenario, ss_error 
     return ss_scenario_resolve_platform(out, err);
 }
 
-static int set_options(ss_scenario *scenario, const ss_observations *all, ss_error *err)
-{
-    if (all->platform != NULL)
-        SS_TRY(ss_scenario_set(scenario, "platform",
-                               ss_json_own(all->pool, cJSON_CreateString(all->platform)),
-                               (ss_origin){SS_LAYER_FILE, ""}, err));
-    for (int64_t i = 0; i < all->sets.count; i++) {
-        ss_setting setting;
-        SS_TRY_IN(ss_setting_parse(&setting, all->pool, all->sets.items[i], err), err, "--set");
-        SS_TRY_IN(ss_scenario_set(scenario, setting.path, setting.value,
-                                  (ss_origin){SS_LAYER_OPTION, ""}, err),
-                  err, "--set");
-    }
-    return SS_OK;
-}
-
 static const char *describe_gpu(const ss_scenario *resolved)
 {
     return ss_format(resolved->pool, "%s (%s, intra %s)", ss_text(resolved, SS_KEY_GPU),
@@ -184,7 +168,7 @@ static int place_listed_ranks(ss_log_run *log, const ss_scenario *resolved, int6
 int ss_log_find_machine(ss_log_run *log, ss_error *err)
 {
     ss_scenario *scenario = &log->scenario, resolved;
-    SS_TRY(set_options(scenario, log->all, err));
+    SS_TRY(ss_apply_sets(scenario, log->all->platform, &log->all->sets, err));
     SS_TRY(find_gpu(log, err));
     SS_TRY(ss_log_set(scenario, "gpus", cJSON_CreateNumber((double)log->ranks), err));
     SS_TRY(resolve_copy(&resolved, scenario, err));

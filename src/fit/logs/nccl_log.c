@@ -3,7 +3,7 @@
 #include "base/checked.h"
 #include "base/map.h"
 #include "base/units.h"
-#include "fit/logs/shell_line.h"
+#include "fit/logs/preamble.h"
 #include "io/text.h"
 
 #include <ctype.h>
@@ -11,9 +11,6 @@
 #include <string.h>
 
 #define FAILED "it FAILED the check of its results"
-#define CPU_TIME "it used -C, which times the host and not the GPUs"
-#define AGGREGATED "it used -m, which aggregates calls into one launch"
-#define BLOCKING "it used blocking mode (-z), which adds a wait to each call"
 #define SPLIT "split communicators are not simulated"
 #define UNTITLED                                                                              \
     "the line of column titles (# size count type ...) is missing above it, and the columns " \
@@ -21,39 +18,20 @@
 
 enum { CELLS_FROM_TIME = 8 }; /* in a whole row */
 
-/* What the lines since the last run say about the next. */
-typedef struct {
-    const char *test, *flaw;
-    bool is_test_certain;
-    ss_nccl_environment exported; /* holds from here on */
-    ss_nccl_environment command;  /* holds for the runs that one command starts */
-    ss_nccl_environment reported; /* by NCCL, ahead of the run's header */
-    ss_nccl_environment commented;
-    bool command_has_run, command_is_one_run;
-} preamble;
-
 typedef struct {
     ss_pool *pool;
     ss_nccl_runs *runs;
     ss_nccl_run run;
     bool is_open; /* from the run's header to its summary */
-    preamble next;
+    ss_preamble next;
     ss_map node_index, ranks_seen;
     ss_integers ranks_on_node;
     bool has_titles, has_redop, has_root, counts_wrong; /* by the column titles */
     double torn_bytes;   /* of a row that an INFO line has cut short, or -1 */
     int64_t shape_cells; /* from the time on, in the row that gave the run's shape */
     ss_integers torn_lines, untitled_lines; /* of the rows that gave no timing */
-    ss_buffer command_text; /* the lines so far of a command that backslashes carry on */
-} reader;
 
-static int64_t position_of(const ss_texts *words, const char *word)
-{
-    for (int64_t i = 0; i < words->count; i++)
-        if (ss_equal(words->items[i], word))
-            return i;
-    return -1;
-}
+} reader;
 
 /* The number at a position, past any launcher's label that is glued to it; -1 if there is none. */
 static double number_at(const ss_texts *words, int64_t position)
@@ -68,7 +46,7 @@ static double number_at(const ss_texts *words, int64_t position)
 
 static double number_after(const ss_texts *words, const char *word)
 {
-    int64_t position = position_of(words, word);
+    int64_t position = ss_index_of(words, word);
     return position < 0 ? -1 : number_at(words, position + 1);
 }
 
@@ -81,24 +59,9 @@ static void end_run(reader *r)
 static void begin_run(reader *r, int64_t line)
 {
     end_run(r);
-    preamble *next = &r->next;
-    r->run = (ss_nccl_run){.test = next->test,
-                           .is_test_certain = next->is_test_certain,
-                           .flaw = next->flaw,
-                           .commented = next->commented,
-                           .device = "",
-                           .line = line,
-                           .gpus_per_thread = 1};
-    ss_nccl_environment_add(&r->run.environment, r->pool, &next->exported);
-    ss_nccl_environment_add(&r->run.environment, r->pool, &next->command);
-    ss_nccl_environment_add(&r->run.environment, r->pool, &next->reported);
-    if (next->command_is_one_run)
-        next->command.count = 0;
-    next->reported.count = 0;
-    next->commented = (ss_nccl_environment){0};
-    next->flaw = NULL;
-    next->is_test_certain = next->command_is_one_run = false;
-    next->command_has_run = r->is_open = true;
+    r->run = (ss_nccl_run){.device = "", .line = line, .gpus_per_thread = 1};
+    ss_preamble_begin_run(&r->next, &r->run);
+    r->is_open = true;
     ss_map_clear(&r->node_index);
     ss_map_clear(&r->ranks_seen);
     r->ranks_on_node.count = 0;
@@ -110,137 +73,6 @@ static void begin_run(reader *r, int64_t line)
 static bool awaits_table(const reader *r)
 {
     return r->is_open && r->run.timings.count == 0;
-}
-
-/* A table that is pasted without its header shows these options only in its command. */
-static const char *flaw_of_options(const ss_texts *words, int64_t program)
-{
-    static const struct {
-        const char *letter, *name, *flaw;
-        long harmless;
-    } options[] = {{"-C", "--report_cputime", CPU_TIME, 0},
-                   {"-m", "--agg_iters", AGGREGATED, 1},
-                   {"-z", "--blocking", BLOCKING, 0}};
-    for (int i = 0; i < SS_COUNT(options); i++)
-        if (ss_shell_option(words, program, options[i].letter, options[i].name) >
-            options[i].harmless)
-            return options[i].flaw;
-    return NULL;
-}
-
-/* "all_reduce" for a word such as ./build/all_reduce_perf, or NULL. */
-static const char *test_named(ss_pool *pool, const char *word)
-{
-    const char *slash = strrchr(word, '/');
-    const char *name = slash != NULL ? slash + 1 : word, *end = strstr(name, "_perf");
-    if (end == NULL || end == name || isalpha((unsigned char)end[strlen("_perf")]))
-        return NULL;
-    while (name < end && !isalpha((unsigned char)*name))
-        name++;
-    return ss_copy_text(pool, name, (size_t)(end - name));
-}
-
-/* The program's name, as in a command line or "Collective test starting: all_reduce_perf". */
-static bool read_test_name(reader *r, const ss_texts *words)
-{
-    const char *test = NULL, *flaw = NULL;
-    for (int64_t i = 0; i < words->count; i++) {
-        const char *named = test_named(r->pool, words->items[i]);
-        test = named != NULL ? named : test;
-        flaw = named != NULL && flaw == NULL ? flaw_of_options(words, i) : flaw;
-    }
-    if (test == NULL)
-        return false;
-    if (position_of(words, "concluded:") >= 0) {
-        r->next.test = NULL;
-        return false;
-    }
-    r->next.test = test;
-    r->next.is_test_certain = position_of(words, "starting:") >= 0;
-    if (awaits_table(r))
-        r->run.test = test;
-    if (!r->next.is_test_certain)
-        r->next.flaw = flaw;
-    return !r->next.is_test_certain;
-}
-
-static bool starts_ranks(const char *text)
-{
-    return strstr(text, "mpirun") != NULL || strstr(text, "mpiexec") != NULL ||
-           strstr(text, "srun ") != NULL;
-}
-
-/* `set -x` prints "+ NAME=VALUE" for a command's own variable, and also after each export. */
-static bool is_traced_prefix(const preamble *next, const char *text,
-                             const ss_nccl_environment *found)
-{
-    return text[0] == '+' && found->count > 0 &&
-           ss_nccl_variable_named(&next->exported, found->items[0].name) == NULL;
-}
-
-static ss_texts words_of(ss_pool *pool, const char *text)
-{
-    return ss_split_words(pool, ss_copy_text(pool, text, strlen(text)));
-}
-
-static bool changes_shell(const ss_texts *words)
-{
-    return position_of(words, "export") >= 0 || position_of(words, "unset") >= 0 ||
-           position_of(words, "setenv") >= 0 || position_of(words, "unsetenv") >= 0;
-}
-
-/* A whole command of a shell: its variables hold for its own runs, or else from here on. */
-static void read_command(reader *r, ss_pool *scratch, char *text, bool spans_lines)
-{
-    char *test = strstr(text, "_perf");
-    if (test != NULL) /* what follows a pipe only reads the test's output */
-        test[strcspn(test, "|")] = '\0';
-    ss_texts words = words_of(scratch, text);
-    ss_nccl_environment found = {0};
-    ss_nccl_environment_read(&found, r->pool, text, false);
-    preamble *next = &r->next;
-    bool names_test = read_test_name(r, &words);
-    ss_nccl_environment *scope = &next->exported;
-    if (!changes_shell(&words) &&
-        (names_test || spans_lines || starts_ranks(text) || is_traced_prefix(next, text, &found))) {
-        scope = &next->command;
-        if (next->command_has_run)
-            scope->count = 0;
-        next->command_has_run = false;
-    }
-    next->command_is_one_run |= names_test;
-    ss_nccl_environment_add(scope, r->pool, &found);
-    if (awaits_table(r))
-        ss_nccl_environment_add(&r->run.environment, r->pool, &found);
-}
-
-/* A comment sets nothing. It may name the test, as nccl-tests itself does, unless a command has. */
-static void read_comment(reader *r, ss_pool *scratch, const char *text)
-{
-    ss_nccl_environment_read(awaits_table(r) ? &r->run.commented : &r->next.commented, r->pool,
-                             text, false);
-    if (r->next.command_is_one_run && strstr(text, "Collective test") == NULL)
-        return;
-    ss_texts words = words_of(scratch, text);
-    const char *flaw = r->next.flaw;
-    read_test_name(r, &words);
-    r->next.flaw = flaw;
-}
-
-static void read_shell_line(reader *r, ss_pool *scratch, const char *text)
-{
-    ss_buffer *command = &r->command_text;
-    const char *comment = ss_shell_comment(text);
-    bool spans_lines = command->length > 0, goes_on = ss_shell_goes_on(text);
-    const char *end = goes_on && *comment == '\0' ? strrchr(text, '\\') : comment;
-    ss_separate(command, " ");
-    ss_append_bytes(command, text, (size_t)(end - text));
-    if (!goes_on) {
-        read_command(r, scratch, command->bytes, spans_lines);
-        ss_buffer_clear(command);
-    }
-    if (*comment != '\0')
-        read_comment(r, scratch, comment);
 }
 
 /* The words from `first` on, up to any INFO line that another process has glued to them. */
@@ -257,7 +89,7 @@ static const char *device_name(ss_pool *pool, const ss_texts *words, int64_t fir
 /* "Rank 0 [Group 0] Pid 25 on HOST device 0 [bus] NAME". */
 static void read_rank(reader *r, const ss_texts *words, int64_t line)
 {
-    int64_t on = position_of(words, "on"), rank = (int64_t)number_after(words, "Rank");
+    int64_t on = ss_index_of(words, "on"), rank = (int64_t)number_after(words, "Rank");
     if (on < 0 || on + 1 == words->count || rank < 0)
         return;
     if (!awaits_table(r))
@@ -297,11 +129,11 @@ static void read_titles(reader *r, const ss_texts *words, int64_t line)
         r->run.gpus_per_thread = last.gpus_per_thread;
     }
     r->has_titles = true;
-    r->has_redop = position_of(words, "redop") >= 0;
-    r->has_root = position_of(words, "root") >= 0;
-    r->counts_wrong = position_of(words, "#wrong") >= 0;
-    if (position_of(words, "cputime") >= 0)
-        r->run.flaw = CPU_TIME;
+    r->has_redop = ss_contains(words, "redop");
+    r->has_root = ss_contains(words, "root");
+    r->counts_wrong = ss_contains(words, "#wrong");
+    if (ss_contains(words, "cputime"))
+        r->run.flaw = SS_FLAW_CPU_TIME;
 }
 
 static void add_timing(reader *r, double bytes, double time_us)
@@ -340,8 +172,7 @@ static void read_cells(reader *r, const ss_texts *words, int64_t type, int64_t l
     bool has_redop = isalpha((unsigned char)redop[0]);
     int64_t time = type + 1 + has_redop + r->has_root;
     double bytes = number_at(words, type - 2), time_us = number_at(words, time);
-    /* The size is printed before the test. The rates must follow the time, or it may be cut short.
-     */
+    /* The size is printed before the test runs. A time without rates may be cut short. */
     bool is_whole = time_us >= 0 && number_at(words, time + 2) >= 0;
     r->torn_bytes = is_whole ? -1 : bytes;
     if (!is_whole)
@@ -403,26 +234,26 @@ static void read_header(reader *r, const ss_texts *words, int64_t line)
 {
     begin_run(r, line);
     r->run.gpus_per_thread = ss_max(1, (int64_t)number_after(words, "nGpus"));
-    int64_t agg = position_of(words, "agg");
+    int64_t agg = ss_index_of(words, "agg");
     if (agg >= 0 && number_at(words, agg + 2) > 1)
-        r->run.flaw = AGGREGATED;
+        r->run.flaw = SS_FLAW_AGGREGATED;
 }
 
 static void read_words(reader *r, const ss_texts *words, bool has_info, int64_t line)
 {
-    int64_t type = position_of(words, "type"),
-            time = ss_max(position_of(words, "time"), position_of(words, "cputime"));
-    if (position_of(words, "nThread") >= 0) {
+    int64_t type = ss_index_of(words, "type"),
+            time = ss_max(ss_index_of(words, "time"), ss_index_of(words, "cputime"));
+    if (ss_contains(words, "nThread")) {
         read_header(r, words, line);
-    } else if (position_of(words, "Pid") >= 0) {
+    } else if (ss_contains(words, "Pid")) {
         read_rank(r, words, line);
-    } else if (type >= 0 && time > type && position_of(words, "size") >= 0) {
+    } else if (type >= 0 && time > type && ss_contains(words, "size")) {
         read_titles(r, words, line);
-    } else if (position_of(words, "Blocking") >= 0 && position_of(words, "Enabled:") >= 0) {
-        *(awaits_table(r) ? &r->run.flaw : &r->next.flaw) = BLOCKING;
-    } else if (position_of(words, "bounds") >= 0 && position_of(words, "FAILED") >= 0) {
+    } else if (ss_contains(words, "Blocking") && ss_contains(words, "Enabled:")) {
+        *(awaits_table(r) ? &r->run.flaw : &r->next.flaw) = SS_FLAW_BLOCKING;
+    } else if (ss_contains(words, "bounds") && ss_contains(words, "FAILED")) {
         r->run.flaw = FAILED;
-    } else if (position_of(words, "Avg") >= 0 && position_of(words, "bandwidth") >= 0) {
+    } else if (ss_contains(words, "Avg") && ss_contains(words, "bandwidth")) {
         r->is_open = false;
     } else if (r->has_titles) {
         read_row(r, words, has_info, line);
@@ -435,15 +266,16 @@ static void read_line(reader *r, const char *text, int64_t line)
 {
     bool has_info = strstr(text, "NCCL INFO") != NULL || strstr(text, "NCCL WARN") != NULL;
     ss_pool *scratch = ss_pool_new();
-    ss_texts words = words_of(scratch, text);
+    ss_texts words = ss_split_words(scratch, text);
     if (has_info) {
         ss_nccl_environment_read(r->is_open ? &r->run.environment : &r->next.reported, r->pool,
                                  text, true);
-        if (r->is_open && position_of(&words, "MNNVL") >= 0)
+        if (r->is_open && ss_contains(&words, "MNNVL"))
             r->run.domain_ranks =
                 ss_max(r->run.domain_ranks, (int64_t)number_after(&words, "cliqueSize"));
     } else {
-        read_shell_line(r, scratch, text + strspn(text, " \t"));
+        ss_preamble_read(&r->next, awaits_table(r) ? &r->run : NULL, scratch,
+                         text + strspn(text, " \t"));
     }
     read_words(r, &words, has_info, line);
     ss_pool_free(scratch);
@@ -483,7 +315,8 @@ static void name_rows(ss_texts *out, ss_pool *pool, const ss_integers *lines, co
 int ss_read_nccl_log(ss_nccl_runs *out, ss_texts *left_out, ss_pool *pool, const char *text,
                      ss_error *err)
 {
-    reader r = {.pool = pool, .runs = out, .command_text = ss_buffer_new(pool)};
+    reader r = {
+        .pool = pool, .runs = out, .next = {.pool = pool, .command_text = ss_buffer_new(pool)}};
     int64_t before = out->count, line = 1;
     char *rest = ss_copy_text(pool, text, strlen(text));
     for (char *next; (next = ss_next_line(&rest)) != NULL; line++)

@@ -91,11 +91,11 @@ static void remark_on_runs(ss_observations *all, const char *label, const char *
         timings += runs->items[i].timings.count;
     for (const char *at = text; (at = strstr(at, " nThread ")) != NULL; at++)
         headers++;
-    ss_remark(all, ss_format(all->pool, "%s: read %" PRId64 " timings in %" PRId64 " run%s", label,
-                             timings, runs->count, runs->count > 1 ? "s" : ""));
+    ss_remark(all, "%s: read %" PRId64 " timings in %" PRId64 " run%s", label, timings, runs->count,
+              runs->count > 1 ? "s" : "");
     if (headers > runs->count)
-        ss_remark(all, ss_format(all->pool, "%s: %" PRId64 " more began, but printed no timing",
-                                 label, headers - runs->count));
+        ss_remark(all, "%s: %" PRId64 " more began, but printed no timing", label,
+                  headers - runs->count);
 }
 
 int ss_observations_add_log(ss_observations *all, const char *label, const char *text,
@@ -106,7 +106,7 @@ int ss_observations_add_log(ss_observations *all, const char *label, const char 
     SS_TRY(ss_read_nccl_log(&runs, &left_out, all->pool, text, err));
     remark_on_runs(all, label, text, &runs);
     for (int64_t i = 0; i < left_out.count; i++)
-        ss_remark(all, ss_format(all->pool, "%s: %s", label, left_out.items[i]));
+        ss_remark(all, "%s: %s", label, left_out.items[i]);
     ss_catalog *catalog = ss_catalog_new(all->pool);
     for (const ss_nccl_run *run = runs.items; run < runs.items + runs.count; run++) {
         ss_log_run log = {.all = all, .label = label, .runs = &runs, .run = run};

@@ -1,4 +1,4 @@
-/* The steps from one run of a log to a scenario. Each believes the log before any option. */
+/* The steps from one run of a log to a scenario. In each, the log wins over the options. */
 #ifndef SS_FIT_LOGS_RUN_H
 #define SS_FIT_LOGS_RUN_H
 
@@ -30,6 +30,6 @@ int ss_log_set(ss_scenario *scenario, const char *path, cJSON *value, ss_error *
 
 /* A remark about the file, made once however many of its runs give cause. */
 #define SS_LOG_REMARK(log, format, ...) \
-    ss_remark((log)->all, ss_format((log)->all->pool, "%s: " format, (log)->label, __VA_ARGS__))
+    ss_remark((log)->all, "%s: " format, (log)->label, __VA_ARGS__)
 
 #endif
