@@ -53,9 +53,11 @@ platform_files = \
 	platforms/ring-of-nodes.xml
 
 data_files = \
-	src/data/constants.json \
+	src/data/constants/compute.fitted.json \
+	src/data/constants/compute.json \
+	src/data/constants/network.fitted.json \
+	src/data/constants/network.json \
 	src/data/defaults.json \
-	src/data/fitted.json \
 	src/data/gpus.json \
 	src/data/hugging_face.json \
 	src/data/models/criteo.json \

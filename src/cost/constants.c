@@ -5,13 +5,16 @@
 
 #include <string.h>
 
-static const char *const names[] = {
-#define CONSTANT(name) #name,
+static const struct {
+    const char *set, *name, *described, *fitted;
+} constants[] = {
+#define FOLDER "src/data/constants/"
+#define CONSTANT(set, name) {#set, #name, FOLDER #set ".json", FOLDER #set ".fitted.json"},
 #include "cost/constants.def"
 #undef CONSTANT
 };
 
-enum { CONSTANT_COUNT = SS_COUNT(names) };
+enum { CONSTANT_COUNT = SS_COUNT(constants) };
 
 ss_constant_table *ss_constants_table(void)
 {
@@ -20,21 +23,23 @@ ss_constant_table *ss_constants_table(void)
     if (pool != NULL)
         return &table;
     pool = ss_pool_new();
-    const cJSON *all = ss_json_get(ss_shipped_json("src/data/constants.json"), "constants");
+
     for (int index = 0; index < CONSTANT_COUNT; index++) {
-        const cJSON *entry = ss_json_get(all, names[index]);
-        const cJSON *fitted = ss_json_get(ss_shipped_json("src/data/fitted.json"), names[index]);
+        const char *name = constants[index].name;
+        const cJSON *entry = ss_json_get(
+            ss_json_get(ss_shipped_json(constants[index].described), "constants"), name);
+        const cJSON *fitted = ss_json_get(ss_shipped_json(constants[index].fitted), name);
         bool keeps_default = ss_json_flag(entry, "keeps_default", false);
         SS_JSON_EACH (prior, ss_json_get(entry, "prior"))
             SS_PUSH(pool, table,
-                    (ss_constant_value){names[index], prior->string,
+                    (ss_constant_value){constants[index].set, name, prior->string,
                                         keeps_default && ss_equal(prior->string, "default")
                                             ? ""
                                             : ss_json_text(entry, "fit", ""),
                                         ss_json_text(entry, "knob", ""), prior->valuedouble,
                                         ss_json_real(entry, "sigma", 0),
                                         ss_json_real(fitted, prior->string, prior->valuedouble),
-                                        index});
+                                        ss_json_real(entry, "ideal", 0), index});
     }
     return &table;
 }

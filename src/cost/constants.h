@@ -5,18 +5,21 @@
 #include "platform/machine.h"
 
 typedef struct {
-#define CONSTANT(name) double name;
+#define CONSTANT(set, name) double name;
 #include "cost/constants.def"
 #undef CONSTANT
 } ss_constants;
 
 /* One value of one constant: its default, or that for a framework, GPU, generation or fabric. */
 typedef struct {
+    const char
+        *set; /* src/data/constants/SET.json describes it, and SET.fitted.json has its value */
     const char *name, *scope;
     const char *fit;  /* the kind of measurement that it is fitted to, or "" */
     const char *knob; /* the calibration multiplier that acts on it, or "" */
     double prior, sigma, value;
-    int index; /* in ss_constants */
+    double ideal; /* with which textbook formulas hold: 1 for an efficiency, 0 for an overhead */
+    int index;    /* in ss_constants */
 } ss_constant_value;
 
 typedef SS_VECTOR(ss_constant_value) ss_constant_table;

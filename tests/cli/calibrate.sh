@@ -113,6 +113,6 @@ done
 mkdir refitted
 check "refit moves the constants" refit --quick refitted three.csv
 # shellcheck disable=SC2016 # a variable of jq
-check "towards the measurements" jq -e --slurpfile old "$source_dir/src/data/fitted.json" \
-    '.nvswitch_efficiency.hopper < 0.9 * $old[0].nvswitch_efficiency.hopper' refitted/fitted.json
+check "towards the measurements" jq -e --slurpfile old "$source_dir/src/data/constants/network.fitted.json" \
+    '.nvswitch_efficiency.hopper < 0.9 * $old[0].nvswitch_efficiency.hopper' refitted/network.fitted.json
 finish

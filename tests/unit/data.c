@@ -93,22 +93,28 @@ TEST(bridged_cards_and_twin_dies_have_the_rate_of_their_links)
     }
 }
 
-static const cJSON *described_constants(void)
+static const cJSON *described_constants(const char *set)
 {
-    return ss_json_get(ss_shipped_json("src/data/constants.json"), "constants");
+    return ss_json_get(ss_shipped_json(TEXT("src/data/constants/%s.json", set)), "constants");
 }
 
 TEST(every_constant_has_a_meaning_and_a_default)
 {
-    static const char *const names[] = {
-#define CONSTANT(name) #name,
+    static const struct {
+        const char *set, *name;
+    } constants[] = {
+#define CONSTANT(set, name) {#set, #name},
 #include "cost/constants.def"
 #undef CONSTANT
     };
-    CHECK_EQUAL(cJSON_GetArraySize(described_constants()), SS_COUNT(names));
-    for (int i = 0; i < SS_COUNT(names); i++) {
-        const cJSON *entry = ss_json_get(described_constants(), names[i]);
-        in_case("%s", names[i]);
+    for (int i = 0; i < SS_COUNT(constants); i++) {
+        const cJSON *described = described_constants(constants[i].set),
+                    *entry = ss_json_get(described, constants[i].name);
+        int in_set = 0;
+        for (int other = 0; other < SS_COUNT(constants); other++)
+            in_set += ss_equal(constants[other].set, constants[i].set);
+        in_case("%s", constants[i].name);
+        CHECK_EQUAL(cJSON_GetArraySize(described), in_set);
         CHECK(ss_json_get(entry, "meaning") != NULL);
         CHECK(ss_json_get(ss_json_get(entry, "prior"), "default") != NULL);
     }

@@ -5,19 +5,6 @@
 
 #include <stdlib.h>
 
-static const char *const set_to_one =
-    "latency_scale pcie_hop_factor multi_node_hop_factor broadcast_hop_factor nvswitch_efficiency "
-    "mesh_efficiency matrix_efficiency pcie_efficiency pcie_socket_factor multi_node_link_factor "
-    "nic_efficiency shared_nic_factor ll_efficiency ll128_efficiency ll_network_efficiency "
-    "tree_hop_factor tree_link_factor tree_nic_factor nvls_hop_factor nvls_efficiency "
-    "pat_efficiency all_to_all_link_efficiency all_to_all_nic_efficiency "
-    "all_to_all_shared_nic_factor send_link_efficiency send_nic_efficiency "
-    "send_crowded_nic_efficiency gemm_efficiency gemm_memory_efficiency fp8_efficiency "
-    "attention_efficiency sustained_time power_cap_time framework_matmul_time fp8_training_time "
-    "attention_time old_attention_time elementwise_time compiled_traffic host_tp_factor "
-    "host_staged_factor copy_efficiency activation_factor reserved_factor fp32_efficiency "
-    "conv_efficiency conv_backward_efficiency transaction_bytes lookup_efficiency uvm_efficiency";
-
 static void restore_constants(void *saved)
 {
     ss_constant_table *table = ss_constants_table();
@@ -47,12 +34,7 @@ void use_constants(const char *members)
     /* A pool releases the newest first, so the fitted values are the last to be put back. */
     ss_pool_adopt(pool, memcpy(saved, table->items, bytes), restore_constants);
     for (int64_t i = 0; i < table->count; i++)
-        table->items[i].value = 0;
-    char *rest;
-    for (char *name = strtok_r(TEXT("%s", set_to_one), " ", &rest); name != NULL;
-         name = strtok_r(NULL, " ", &rest))
-        set_constant(name, 1);
-    set_constant("send_channel_bytes_per_s", 1e30);
+        table->items[i].value = table->items[i].ideal;
     SS_JSON_EACH (member, json_of(TEXT("{%s}", members)))
         set_constant(member->string, member->valuedouble);
 }

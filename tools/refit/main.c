@@ -10,7 +10,7 @@
 static const char usage[] =
     "usage: refit [--quick] FOLDER FILE...\n"
     "Fits the constants that the files have measurements for, and keeps the others. A file is a\n"
-    "points file with measured.time_s, or kernel timings with time_us. Writes fitted.json, "
+    "points file with measured.time_s, or kernel timings with time_us. Writes *.fitted.json, "
     "errors.md\n"
     "and plots into FOLDER. --quick leaves out cross-validation.\n";
 
@@ -24,23 +24,32 @@ int refit_write(const refit *r, const char *name, const ss_buffer *text, ss_erro
     return SS_OK;
 }
 
+/* Writes the set that starts at *item, and moves past it. */
+static int write_set(const refit *r, const ss_constant_value **item, const ss_constant_value *end,
+                     ss_error *err)
+{
+    ss_buffer text = ss_buffer_new(r->pool);
+    const char *set = (*item)->set, *open = "";
+    for (; *item < end && ss_equal((*item)->set, set); ++*item) {
+        if ((*item)->fit[0] == '\0')
+            continue;
+        if (ss_equal(open, (*item)->name))
+            ss_append(&text, ", ");
+        else
+            ss_appendf(&text, "%s\n  \"%s\": {", open[0] == '\0' ? "{" : "},", (*item)->name);
+        ss_appendf(&text, "\"%s\": %.4g", (*item)->scope, (*item)->value);
+        open = (*item)->name;
+    }
+    ss_append(&text, "}\n}\n");
+    return refit_write(r, ss_format(r->pool, "%s.fitted.json", set), &text, err);
+}
+
 static int write_constants(const refit *r, ss_error *err)
 {
     const ss_constant_table *table = ss_constants_table();
-    ss_buffer text = ss_buffer_new(r->pool);
-    const char *open = "";
-    for (const ss_constant_value *item = table->items; item < table->items + table->count; item++) {
-        if (item->fit[0] == '\0')
-            continue;
-        if (ss_equal(open, item->name))
-            ss_append(&text, ", ");
-        else
-            ss_appendf(&text, "%s\n  \"%s\": {", open[0] == '\0' ? "{" : "},", item->name);
-        ss_appendf(&text, "\"%s\": %.4g", item->scope, item->value);
-        open = item->name;
-    }
-    ss_append(&text, "}\n}\n");
-    return refit_write(r, "fitted.json", &text, err);
+    for (const ss_constant_value *item = table->items, *end = item + table->count; item < end;)
+        SS_TRY(write_set(r, &item, end, err));
+    return SS_OK;
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Refits the constants of src/data/constants.json to measurements, and cross-validates them. */
+/* Refits the constants of src/data/constants/ to measurements, and cross-validates them. */
 #ifndef SS_TOOLS_REFIT_H
 #define SS_TOOLS_REFIT_H
 

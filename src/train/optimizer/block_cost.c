@@ -65,7 +65,8 @@ ss_work ss_block_step(const ss_devices *devices, const ss_block_work *work)
 static double decomposition_s(const ss_device *device, const char *name, double order,
                               double time_factor, double flops_per_cube)
 {
-    const cJSON *table = ss_json_get(ss_shipped_json("src/data/constants.json"), "decompositions");
+    const cJSON *table =
+        ss_json_get(ss_shipped_json("src/data/constants/compute.json"), "decompositions");
     const cJSON *x = ss_json_get(table, "orders")->child, *y = ss_json_get(table, name)->child;
     for (; x->next->next != NULL && x->next->valuedouble < order; x = x->next)
         y = y->next;
