@@ -47,12 +47,12 @@ static bool has_member_on(const ss_footprint *footprint, const ss_machine *machi
     return (footprint->node_types >> (type - machine->types) & 1) != 0;
 }
 
-ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
-                       const ss_footprint *footprint)
+static ss_price quiet_price(const ss_comm *comm, const ss_transfer *transfer,
+                            const ss_footprint *footprint)
 {
     if (comm->is_ideal)
         return ss_ideal_price(transfer, footprint);
-    ss_price worst = {0, 0};
+    ss_price worst = {0};
     SS_EACH_NODE_TYPE (type, &comm->tracer.cluster->machine) {
         if (!has_member_on(footprint, &comm->tracer.cluster->machine, type))
             continue;
@@ -60,6 +60,19 @@ ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
         worst = price.delay_s + price.wire_s < worst.delay_s + worst.wire_s ? worst : price;
     }
     return worst;
+}
+
+ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
+                       const ss_footprint *footprint)
+{
+    ss_price price = quiet_price(comm, transfer, footprint);
+    price.delay_s += price.waits * ss_comm_wait_s(comm);
+    return price;
+}
+
+double ss_comm_wait_s(const ss_comm *comm)
+{
+    return comm->is_ideal ? 0 : comm->k->network_wait_s;
 }
 
 /* The footprint, without slow parts, of such a group in the first nodes of its type. */
@@ -137,7 +150,7 @@ static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group,
             bool obeys = trial.protocol == comm->protocol;
             if (!allows_protocol(&trial, &footprint) || obeys < best_obeys)
                 continue;
-            ss_price price = ss_comm_price(comm, &trial, &footprint);
+            ss_price price = quiet_price(comm, &trial, &footprint);
             if (obeys > best_obeys || price.delay_s + price.wire_s < best_s) {
                 best_s = price.delay_s + price.wire_s;
                 best_obeys = obeys;

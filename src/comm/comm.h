@@ -28,6 +28,9 @@ int ss_comm_choose(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_erro
 ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
                        const ss_footprint *footprint);
 
+/* platform.network_wait as it holds in this run. With W, delay_s changes by waits x (W - this). */
+double ss_comm_wait_s(const ss_comm *comm);
+
 /* Chooses, and gives the price on a group of this shape in the first nodes, with no slow parts. */
 int ss_comm_typical(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_group group,
                     ss_error *err);

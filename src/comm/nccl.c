@@ -69,7 +69,7 @@ static void set_rates(terms *t, ss_protocol protocol, const ss_node_type *type)
 
 static ss_price with_ramp(double latency_s, double wire_s, double ramp)
 {
-    return (ss_price){latency_s + ramp * sqrt(latency_s * wire_s), wire_s};
+    return (ss_price){latency_s + ramp * sqrt(latency_s * wire_s), wire_s, 0};
 }
 
 static ss_price ring_price(const terms *t, ss_collective op)
@@ -140,7 +140,48 @@ static ss_price send_price(const terms *t)
     double channels_s =
         fmax(fmin(t->bytes, FULL_CHANNELS_BYTES) / k->send_channel_bytes_per_s, nic_s / nic_share);
     double wire_s = fmax(link_s, nic_s);
-    return (ss_price){latency_s + fmax(0, channels_s - wire_s), wire_s};
+    return (ss_price){latency_s + fmax(0, channels_s - wire_s), wire_s, 0};
+}
+
+/* The steps, one after another, in which some member sends to another node. */
+static double steps_across_nodes(const ss_transfer *transfer, const ss_footprint *f)
+{
+    switch (ss_pattern_of(transfer)) {
+    case SS_PATTERN_RING:
+        return (transfer->op == SS_ALL_REDUCE ? 2 : 1) * (f->ranks - 1);
+    case SS_PATTERN_CHAIN:
+        return f->nodes - 1;
+    case SS_PATTERN_TREE:
+    case SS_PATTERN_NVLS:
+        return 2 * log2(f->nodes);
+    case SS_PATTERN_PAT:
+        return ceil(log2(f->nodes));
+    default:
+        return 1;
+    }
+}
+
+/* A step is as late as its latest message, so it waits the more surely the more nodes it has. */
+static double waits_of(const ss_transfer *transfer, const ss_footprint *f, const ss_constants *k)
+{
+    return steps_across_nodes(transfer, f) * -expm1(-(f->nodes - 1) / k->wait_nodes) *
+           (transfer->protocol == SS_LL && transfer->algorithm != SS_DIRECT ? k->ll_wait_share : 1);
+}
+
+static ss_price price_of(const terms *t, const ss_transfer *transfer)
+{
+    switch (transfer->algorithm) {
+    case SS_DIRECT:
+        return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(t) : send_price(t);
+    case SS_TREE:
+    case SS_NVLS:
+    case SS_NVLS_TREE:
+        return tree_price(t, transfer->algorithm != SS_TREE);
+    case SS_PAT:
+        return pat_price(t);
+    default:
+        return ring_price(t, transfer->op);
+    }
 }
 
 ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
@@ -154,16 +195,7 @@ ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprin
                .shares_nics = ss_bundles(type) < type->gpus_per_node};
     set_latencies(&t, transfer->algorithm == SS_DIRECT ? SS_LL : transfer->protocol);
     set_rates(&t, transfer->protocol, type);
-    switch (transfer->algorithm) {
-    case SS_DIRECT:
-        return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(&t) : send_price(&t);
-    case SS_TREE:
-    case SS_NVLS:
-    case SS_NVLS_TREE:
-        return tree_price(&t, transfer->algorithm != SS_TREE);
-    case SS_PAT:
-        return pat_price(&t);
-    default:
-        return ring_price(&t, transfer->op);
-    }
+    ss_price price = price_of(&t, transfer);
+    price.waits = waits_of(transfer, footprint, k);
+    return price;
 }

@@ -62,5 +62,5 @@ ss_price ss_ideal_price(const ss_transfer *transfer, const ss_footprint *footpri
     for (int kind = 0; kind < SS_LINK_KINDS; kind++)
         busy_s = fmax(busy_s, footprint->busy_s[kind]);
     return (ss_price){ideal_latency_s(transfer, footprint),
-                      busy_s * ss_volume_of(transfer, footprint->ranks)};
+                      busy_s * ss_volume_of(transfer, footprint->ranks), 0};
 }

@@ -36,6 +36,7 @@ double ss_volume_of(const ss_transfer *transfer, double ranks);
 typedef struct {
     double delay_s; /* latencies, during which the links are free */
     double wire_s;  /* holding the busiest link */
+    double waits;   /* delay_s grows by so many seconds for each second of platform.network_wait */
 } ss_price;
 
 /* The links' full rate and their latency, so that textbook formulas hold. */
@@ -44,7 +45,7 @@ ss_price ss_ideal_price(const ss_transfer *transfer, const ss_footprint *footpri
 /* The share of their rate that the usual links inside a node deliver. */
 double ss_intra_efficiency(const ss_node_type *type, const ss_constants *k);
 
-/* As if all members were on nodes of this type, whose GPU has the constants `k`. */
+/* On a quiet network, as if all members were on nodes of this type, with the constants `k`. */
 ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprint,
                        const ss_node_type *type, const ss_constants *k);
 

@@ -65,8 +65,11 @@ static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric, co
 void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
                           const cJSON *calibration)
 {
-    SS_EACH_NODE_TYPE (type, machine)
+    SS_EACH_NODE_TYPE (type, machine) {
         resolve(&out[type->gpu_type], &type->gpu, machine->network.fabric, framework, calibration);
+        if (machine->network.has_wait)
+            out[type->gpu_type].network_wait_s = machine->network.wait_s;
+    }
 }
 
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine)

@@ -1,5 +1,6 @@
 #include "fit/calibrate.h"
 
+#include "base/checked.h"
 #include "fit/errors.h"
 #include "fit/solver.h"
 #include "io/text.h"
@@ -12,6 +13,13 @@
 #define LARGE_BYTES 0x1p26
 
 enum { COLLECTIVES = 1, STEPS = 2, STEPS_ALONE = 4, MOST_NAMED = 5 };
+
+/* Fewer nodes meet too little of platform.network_wait to tell it from other latencies. */
+enum { LEAST_WAITING_NODES = 4 };
+
+/* The solver works on logarithms, so it is given the wait plus this, and the wait can reach 0. */
+#define WAIT_OFFSET_S 10e-6
+#define WAIT_SIGMA 1.0
 
 /* The multipliers of platform.calibration, with how far each is likely to be from 1, in ln. */
 static const struct {
@@ -38,11 +46,16 @@ typedef struct {
     ss_observation_list list;
     cJSON *calibration; /* whose numbers are the parameters */
     int workers;
+    cJSON *wait;             /* the description's network_wait if it is fitted, else NULL */
+    unsigned wait_fitted_to; /* COLLECTIVES or STEPS */
+    double wait_plus_offset_s;
 } calibrator;
 
 static int residuals(double *out, bool is_trial, void *context, ss_error *err)
 {
     const calibrator *c = context;
+    if (c->wait != NULL)
+        cJSON_SetNumberHelper(c->wait, fmin(0.1, fmax(0, c->wait_plus_offset_s - WAIT_OFFSET_S)));
     SS_TRY(ss_predict(&c->list, (ss_prediction_options){c->calibration, is_trial, true, c->workers},
                       err));
     for (int64_t i = 0; i < c->list.count; i++) {
@@ -149,16 +162,17 @@ static ss_fit set_up(calibrator *c, unsigned kinds)
         if ((knobs[i].fitted_to & kinds) != 0)
             SS_PUSH(pool, fit.parameters, parameter);
     }
+    if ((c->wait_fitted_to & kinds) != 0)
+        SS_PUSH(pool, fit.parameters,
+                (ss_parameter){&c->wait_plus_offset_s, c->wait_plus_offset_s, WAIT_SIGMA, false});
     return fit;
 }
 
 /* Four digits are plenty, and must stay within what the key accepts. */
-static void round_parameters(const ss_fit *fit)
+static void round_parameters(const calibrator *c)
 {
-    for (int64_t i = 0; i < fit->parameters.count; i++) {
-        double *value = fit->parameters.items[i].value;
-        *value = fmin(1e3, fmax(1e-3, round(*value * 1e4) / 1e4));
-    }
+    for (cJSON *knob = c->calibration->child; knob != NULL; knob = knob->next)
+        knob->valuedouble = fmin(1e3, fmax(1e-3, round(knob->valuedouble * 1e4) / 1e4));
 }
 
 static int fit_kind(calibrator *c, unsigned kinds, ss_error *err)
@@ -174,7 +188,7 @@ static int fit_kind(calibrator *c, unsigned kinds, ss_error *err)
     SS_TRY(residuals(logs, false, c, err));
     if (drop_wild(c, fit.weights, logs) > 0)
         SS_TRY(ss_fit_solve(&fit, pool, err));
-    round_parameters(&fit);
+    round_parameters(c);
     SS_TRY(residuals(logs, false, c, err));
     ss_error_summary after = summarise(pool, logs, fit.rows);
     SS_PUSH(pool, c->all->remarks,
@@ -252,6 +266,35 @@ static int choose_machine(const ss_plan **out, const ss_observations *all, ss_er
     return SS_OK;
 }
 
+static int64_t most_nodes(const ss_observation_list *list)
+{
+    int64_t nodes = 0;
+    for (int64_t i = 0; i < list->count; i++)
+        nodes = ss_max(nodes, list->items[i]->prepared->cluster->nodes);
+    return nodes;
+}
+
+/* The kind of run that reaches the most nodes decides the wait, unless --set or a row gives it. */
+static void plan_wait(calibrator *c, cJSON *description, const ss_plan *machine,
+                      const ss_observation_list *steps)
+{
+    for (int64_t i = 0; i < c->all->items.count; i++) {
+        const ss_scenario *scenario = c->all->items.items[i].scenario;
+        if (ss_given(scenario, SS_KEY_NETWORK_WAIT) &&
+            scenario->slots[SS_KEY_NETWORK_WAIT].origin.layer >= SS_LAYER_POINT)
+            return;
+    }
+    if (ss_max(most_nodes(&c->list), most_nodes(steps)) < LEAST_WAITING_NODES)
+        return;
+    c->wait_fitted_to = most_nodes(steps) >= most_nodes(&c->list) ? STEPS : COLLECTIVES;
+    c->wait_plus_offset_s = machine->k->network_wait_s + WAIT_OFFSET_S;
+    cJSON_DeleteItemFromObjectCaseSensitive(description, "network_wait");
+    c->wait = cJSON_AddNumberToObject(description, "network_wait", 0);
+    for (int64_t i = 0; i < c->all->items.count; i++)
+        c->all->items.items[i].scenario->slots[SS_KEY_NETWORK_WAIT] =
+            (ss_slot){c->wait, {SS_LAYER_OPTION, ""}};
+}
+
 int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error *err)
 {
     ss_observation_list collectives = {0}, steps = {0};
@@ -270,7 +313,9 @@ int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error 
     ss_derive(machine->scenario, SS_KEY_PLATFORM_VERSION, 1);
     cJSON *description = ss_scenario_to_json(machine->scenario, "platform");
     cJSON_DeleteItemFromObjectCaseSensitive(description, "calibration");
-    calibrator c = {all, collectives, cJSON_AddObjectToObject(description, "calibration"), workers};
+    calibrator c = {.all = all, .list = collectives, .workers = workers};
+    plan_wait(&c, description, machine, &steps);
+    c.calibration = cJSON_AddObjectToObject(description, "calibration");
     ss_json_add_int(c.calibration, "version", 1);
     for (int i = 0; i < SS_COUNT(knobs); i++)
         cJSON_AddNumberToObject(
@@ -284,6 +329,8 @@ int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error 
     /* cJSON prints a number from its integer copy whenever the two agree. */
     for (cJSON *knob = c.calibration->child; knob != NULL; knob = knob->next)
         cJSON_SetNumberHelper(knob, knob->valuedouble);
+    if (c.wait != NULL)
+        cJSON_SetNumberHelper(c.wait, round(c.wait->valuedouble * 1e8) / 1e8);
     *out = description;
     return SS_OK;
 }

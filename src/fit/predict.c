@@ -21,6 +21,7 @@ int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, 
 {
     ss_comm *comm = plan->comm;
     *time_s = INFINITY;
+    double best_quiet_s = INFINITY;
     for (ss_algorithm algorithm = SS_RING; algorithm < SS_DIRECT; algorithm++)
         for (ss_protocol protocol = SS_LL; protocol <= SS_SIMPLE; protocol++) {
             if ((choices.algorithms & 1U << algorithm) == 0 ||
@@ -31,8 +32,12 @@ int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, 
             ss_price price;
             SS_TRY(ss_comm_typical(&price, comm, &transfer, (ss_group){0, 1, plan->cluster->ranks},
                                    err));
-            if (transfer.algorithm == algorithm && transfer.protocol == protocol)
-                *time_s = fmin(*time_s, price.delay_s + price.wire_s);
+            double quiet_s = price.delay_s + price.wire_s - price.waits * ss_comm_wait_s(comm);
+            if (transfer.algorithm == algorithm && transfer.protocol == protocol &&
+                quiet_s < best_quiet_s) {
+                best_quiet_s = quiet_s;
+                *time_s = price.delay_s + price.wire_s;
+            }
         }
     return SS_OK;
 }
@@ -110,7 +115,9 @@ static int begin(batch *b, ss_pool *scratch, ss_observation *item, ss_error *err
     const cJSON *calibration = b->options.calibration != NULL
                                    ? b->options.calibration
                                    : ss_value(item->scenario, SS_KEY_CALIBRATION);
-    ss_constants_resolve((ss_constants *)item->prepared->k, &item->prepared->cluster->machine,
+    ss_machine machine = item->prepared->cluster->machine;
+    ss_read_network_wait(&machine.network, item->scenario); /* which a fit may change */
+    ss_constants_resolve((ss_constants *)item->prepared->k, &machine,
                          ss_text(item->scenario, SS_KEY_FRAMEWORK), calibration);
     if (is_known(item, b->options.needs_time)) {
         item->predicted = item->known;

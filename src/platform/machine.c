@@ -167,6 +167,12 @@ static int read_intra(ss_node_type *type, ss_scenario *scenario, ss_error *err)
     return SS_OK;
 }
 
+void ss_read_network_wait(ss_network *network, const ss_scenario *scenario)
+{
+    network->has_wait = ss_given(scenario, SS_KEY_NETWORK_WAIT);
+    network->wait_s = ss_real(scenario, SS_KEY_NETWORK_WAIT);
+}
+
 int ss_machine_read(ss_machine *out, ss_scenario *scenario, ss_error *err)
 {
     const cJSON *links = ss_value(scenario, SS_KEY_LINKS);
@@ -175,8 +181,12 @@ int ss_machine_read(ss_machine *out, ss_scenario *scenario, ss_error *err)
                   links != NULL ? cJSON_GetArraySize(links) : DEFAULT_GPUS_PER_NODE);
     const char *fabric = ss_text(scenario, SS_KEY_FABRIC);
     ss_network network = {(ss_topology)ss_choice(scenario, SS_KEY_NETWORK),
-                          fabric != NULL ? fabric : "", ss_int(scenario, SS_KEY_NODES_PER_LEAF),
-                          ss_real(scenario, SS_KEY_OVERSUBSCRIPTION)};
+                          fabric != NULL ? fabric : "",
+                          ss_int(scenario, SS_KEY_NODES_PER_LEAF),
+                          ss_real(scenario, SS_KEY_OVERSUBSCRIPTION),
+                          false,
+                          0};
+    ss_read_network_wait(&network, scenario);
     if (network.topology != SS_FAT_TREE &&
         (network.nodes_per_leaf > 0 || network.oversubscription != 1))
         ss_note(scenario, "nodes_per_leaf and oversubscription act only on the network fat_tree");

@@ -44,6 +44,8 @@ typedef struct {
     const char *fabric;
     int64_t nodes_per_leaf;
     double oversubscription;
+    bool has_wait; /* else the fabric's usual one holds */
+    double wait_s;
 } ss_network;
 
 typedef struct {
@@ -58,6 +60,7 @@ typedef struct {
 
 /* From resolved `platform` keys. Records in the scenario the values that it works out. */
 int ss_machine_read(ss_machine *out, ss_scenario *scenario, ss_error *err);
+void ss_read_network_wait(ss_network *network, const ss_scenario *scenario);
 
 typedef struct {
     const ss_node_type *type;

@@ -25,11 +25,11 @@ static void review_hardware_keys(const ss_plan *plan)
     SS_KEYS_NEED(s, sends, "ranks that communicate", SS_KEY_COMM_MODEL, SS_KEY_ALGORITHM,
                  SS_KEY_PROTOCOL, SS_KEY_RING);
     SS_KEYS_NEED(s, sends && cluster->nodes > 1, "traffic between nodes", SS_KEY_NICS_PER_NODE,
-                 SS_KEY_NIC_BANDWIDTH, SS_KEY_NIC_LATENCY, SS_KEY_FABRIC, SS_KEY_NETWORK,
-                 SS_KEY_NODES_PER_LEAF, SS_KEY_OVERSUBSCRIPTION);
+                 SS_KEY_NIC_BANDWIDTH, SS_KEY_NIC_LATENCY, SS_KEY_NETWORK_WAIT, SS_KEY_FABRIC,
+                 SS_KEY_NETWORK, SS_KEY_NODES_PER_LEAF, SS_KEY_OVERSUBSCRIPTION);
     SS_KEYS_NEED(s, cluster->nodes > cluster->machine.network.nodes_per_leaf,
                  "more nodes than one leaf holds", SS_KEY_OVERSUBSCRIPTION);
-    SS_KEYS_NEED(s, !plan->comm->is_ideal, "comm.model nccl", SS_KEY_FABRIC);
+    SS_KEYS_NEED(s, !plan->comm->is_ideal, "comm.model nccl", SS_KEY_FABRIC, SS_KEY_NETWORK_WAIT);
     SS_KEYS_NEED(s, sends && cluster->most_ranks_per_node > 1, "traffic inside a node",
                  SS_KEY_INTRA, SS_KEY_LINKS, SS_KEY_INTRA_BANDWIDTH, SS_KEY_INTRA_LATENCY);
     SS_KEYS_NEED(s, has_tables, "embedding tables in host memory", SS_KEY_HOST_MEMORY);

@@ -69,6 +69,27 @@ TEST(an_empty_collective_pays_a_launch_and_its_hops)
     check_terms(terms, SS_COUNT(terms), 0);
 }
 
+TEST(every_step_across_nodes_waits_behind_other_jobs)
+{
+#define BUSY ", 'platform.network_wait': 0.01"
+    double wait_s = 0.01 * (1 - exp(-3.0 / 8)); /* on 4 nodes */
+    const term terms[] = {
+        {"", RING NODE BUSY, 0},
+        {"", RING NODES BUSY, 2 * 31 * wait_s},
+        {"'network_wait_s': 0.01", RING NODES, 2 * 31 * wait_s},
+        {"'network_wait_s': 0.01", RING NODES ", 'platform.network_wait': 0", 0},
+        {"'ll_wait_share': 0.3", OP("all_gather") USING("ring", "ll") NODES BUSY,
+         31 * 0.3 * wait_s},
+        {"", OP("broadcast") NODES BUSY, 3 * wait_s},
+        {"", TREE NODES BUSY, 2 * 2 * wait_s},
+        {"", OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES BUSY, 2 * wait_s},
+        {"", OP("all_to_all") NODES BUSY, wait_s},
+        /* NCCL cannot see the wait, and keeps the ring although PAT would now be faster. */
+        {"'pat_rank_s': 1e-6", OP("all_gather") SPARSE_NODES BUSY, 3 * wait_s}};
+    check_terms(terms, SS_COUNT(terms), 0);
+    CHECK_SAME(time_of(COMPUTE_BOUND "'collective.bytes': 0, " OP("all_gather") NODES BUSY), 0);
+}
+
 TEST(a_large_collective_runs_at_a_share_of_its_busiest_link)
 {
     double link_s = GIB / LINK_BYTES_PER_S, nic_s = GIB / NIC_BYTES_PER_S;

@@ -22,9 +22,9 @@
 
 #define GATHER "'comm': {'model': 'ideal'}, 'collective': {'op': 'all_gather', 'bytes': 12e9}, "
 
-static const ss_network one_switch = {SS_SWITCH, "infiniband", 0, 1};
-static const ss_network fat_tree = {SS_FAT_TREE, "infiniband", 3, 2};
-static const ss_network ring = {SS_NODE_RING, "infiniband", 0, 1};
+static const ss_network one_switch = {SS_SWITCH, "infiniband", 0, 1, false, 0};
+static const ss_network fat_tree = {SS_FAT_TREE, "infiniband", 3, 2, false, 0};
+static const ss_network ring = {SS_NODE_RING, "infiniband", 0, 1, false, 0};
 
 /* Two nodes of each of two descriptions. */
 static ss_plan *prepare(const char *first, const char *second, ss_network network, const char *job)

@@ -129,7 +129,7 @@ typedef struct {
 
 static int rate_of(double *out, const planner *p, ss_collective op, int64_t ranks, ss_error *err)
 {
-    ss_price price = {0, 0};
+    ss_price price = {0};
     ss_transfer transfer = {.op = op, .bytes = 0x1p26};
     ss_comm comm; /* of its own, so that asking counts as no use of the user's settings */
     SS_TRY(ss_comm_init(&comm, p->plan->scenario, p->plan->cluster, p->plan->k, err));
