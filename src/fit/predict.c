@@ -75,8 +75,7 @@ static int figures_of(ss_figures *out, ss_pool *pool, const ss_observation *item
     const double *values = outcome.values;
     *out = (ss_figures){values[SS_COLUMN_TIME], values[SS_COLUMN_PEAK_HBM],
                         values[SS_COLUMN_RESERVED_HBM],
-                        (values[SS_COLUMN_PEAK_HBM] + plan.k->overhead_bytes) /
-                            ss_device_of_rank(&plan, outcome.fullest_rank)->gpu->memory_bytes};
+                        outcome.needed_bytes / outcome.capacity_bytes};
     return SS_OK;
 }
 

@@ -1,8 +1,12 @@
 libsimshard_a_SOURCES += \
+	src/program/allocator.c \
+	src/program/allocator.h \
 	src/program/builder.c \
 	src/program/builder.h \
 	src/program/least_time.c \
 	src/program/least_time.h \
+	src/program/memory.c \
+	src/program/memory.h \
 	src/program/mesh.c \
 	src/program/mesh.h \
 	src/program/plan.c \

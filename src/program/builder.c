@@ -77,16 +77,28 @@ ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_
     return op;
 }
 
+ss_op ss_launched(const ss_plan *plan, ss_op op, double operators)
+{
+op.host_s += operators * plan->operator_s;
+return op;
+}
+
+ss_op ss_host_op(const ss_plan *plan, double operators)
+{
+return ss_launched(plan, (ss_op){.kind = SS_HOST, .stream = SS_HOST_STREAM}, operators);
+}
+
 bool ss_does_nothing(const ss_op *op)
 {
-    return op->kind == SS_KERNEL && ss_is_no_work(op->work) && op->host_s == 0;
+    return (op->kind == SS_KERNEL || op->kind == SS_HOST) && ss_is_no_work(op->work) && op->host_s == 0;
 }
 
 static void append(ss_builder *builder, ss_op op)
 {
     op.phase = (uint8_t)builder->phase;
     builder->is_too_large |= op.bytes > MOST_BYTES;
-    if (++builder->plan->op_count <= SS_MAX_OPS)
+    builder->plan->op_count += op.kind != SS_HOST;
+if (builder->plan->op_count <= SS_MAX_OPS)
         SS_PUSH(builder->plan->pool, builder->program->ops, op);
 }
 
@@ -99,12 +111,9 @@ ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name)
 {
     if (!ss_does_nothing(&op)) {
         op.name = op.name != NULL ? op.name : name;
-        if (op.stream == SS_COMPUTE_STREAM) {
-            op.live_bytes = builder->recent_peak_bytes;
-            builder->recent_peak_bytes = builder->total_bytes;
-        }
-        append(builder, op);
-        builder->issued[op.stream]++;
+        ss_await(builder, op.stream, builder->last_sync);
+append(builder, op);
+        builder->issued[op.stream] += ss_is_counted(&op);
     }
     return ss_latest(builder, op.stream);
 }
@@ -129,9 +138,15 @@ ss_mark ss_emit_copy(ss_builder *builder, const char *name, double bytes)
                    name);
 }
 
+
+void ss_emit_sync(ss_builder *builder)
+{
+    builder->last_sync = ss_emit(builder, (ss_op){.kind = SS_HOST_SYNC}, "sync");
+}
+
 void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
 {
-    if (mark.stream == stream || mark.count <= builder->awaited[stream][mark.stream])
+    if (stream == SS_HOST_STREAM || mark.stream == stream || mark.count <= builder->awaited[stream][mark.stream])
         return;
     builder->awaited[stream][mark.stream] = mark.count;
     append(builder,
@@ -141,26 +156,30 @@ void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
                    .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0xfffffff});
 }
 
+static void allocate(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
+{
+    builder->is_too_large |= builder->held_bytes + bytes > MOST_BYTES;
+    if (builder->is_too_large || bytes == 0)
+        return;
+    builder->held_bytes += bytes;
+    append(builder, (ss_op){.kind = SS_HOST, .stream = SS_HOST_STREAM, .activity = (uint8_t)kind, .bytes = bytes});
+}
+
 void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
 {
-    builder->is_too_large |= builder->total_bytes + bytes > MOST_BYTES;
-    if (builder->is_too_large)
-        return;
-    builder->live_bytes[kind] += bytes;
-    builder->total_bytes += bytes;
-    builder->recent_peak_bytes = ss_max(builder->recent_peak_bytes, builder->total_bytes);
-    if (builder->total_bytes > builder->peak_bytes) {
-        builder->peak_bytes = builder->total_bytes;
-        memcpy(builder->program->peak_bytes, builder->live_bytes, sizeof builder->live_bytes);
-    }
+    allocate(builder, kind, bytes);
 }
 
 void ss_release(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
 {
-    if (builder->is_too_large)
-        return;
-    builder->live_bytes[kind] -= bytes;
-    builder->total_bytes -= bytes;
+    allocate(builder, kind, -bytes);
+}
+
+void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
+{
+    int64_t *lasting = &builder->program->lasting_bytes[kind];
+    *lasting = ss_add(*lasting, bytes);
+    builder->is_too_large |= *lasting > MOST_BYTES / SS_MEMORY_KINDS;
 }
 
 void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), void *context)
@@ -168,13 +187,14 @@ void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), 
     ss_program *program = builder->program;
     int64_t previous = program->ops.count;
     for (int64_t done = 0; done < count && builder->plan->op_count <= SS_MAX_OPS; done++) {
-        int64_t start = program->ops.count;
-        body(context);
+        int64_t start = program->ops.count, held_bytes = builder->held_bytes;
+body(context);
         int64_t length = program->ops.count - start;
         if (done > 0 && length == start - previous &&
             (length == 0 || memcmp(program->ops.items + previous, program->ops.items + start,
                                    (size_t)length * sizeof(ss_op)) == 0)) {
-            program->ops.count = start;
+            builder->is_too_large |= ss_mul(count, ss_max(0, builder->held_bytes - held_bytes)) > MOST_BYTES;
+program->ops.count = start;
             program->loop_start = length == 0 ? 0 : previous;
             program->loop_end = length == 0 ? 0 : start;
             program->loop_count = length == 0 ? 0 : count - done + 1;
@@ -204,9 +224,9 @@ static void index_transfers(ss_plan *plan, ss_program *program)
     ss_map use_index = {0};
     for (int64_t i = 0; i < program->ops.count; i++) {
         ss_op *op = &program->ops.items[i];
-        program->uses_stream[op->stream] = true;
+        program->uses_stream[op->stream] = op->kind != SS_HOST;
         program->per_iteration[op->stream] +=
-            op->kind != SS_WAIT && i >= program->loop_start && i < program->loop_end;
+            ss_is_counted(op) && i >= program->loop_start && i < program->loop_end;
         if (op->kind != SS_TRANSFER && op->kind != SS_RECEIVE)
             continue;
         op->port = port_for(plan, program, op);
@@ -236,5 +256,6 @@ int ss_builder_finish(int32_t *out, ss_builder *builder, ss_part *part, ss_error
     index_transfers(builder->plan, builder->program);
     *out = (int32_t)part->programs.count;
     SS_PUSH(builder->plan->pool, part->programs, builder->program);
+SS_PUSH(builder->plan->pool, part->memory, ss_memory_use_of(builder->program));
     return SS_OK;
 }

@@ -1,5 +1,5 @@
 /*
- * Writes one rank's program in the order of issue, and tracks its memory on the way.
+ * Writes one rank's program in the order of issue.
  *
  * Emitting an operation returns a mark: the moment when it ends. Other streams can wait for marks,
  * as they do for CUDA events. To reduce a gradient beside the next layer's backward:
@@ -9,7 +9,7 @@
  *     ss_emit(builder, backward, "layers.0");
  *     ss_await(builder, SS_COMPUTE_STREAM, reduced);
  *
- * ss_hold and ss_release count memory in the same order, and the program keeps the peak.
+ * ss_hold and ss_release are operations too, of the host: PyTorch's allocator works in the order of issue.
  */
 #ifndef SS_PROGRAM_BUILDER_H
 #define SS_PROGRAM_BUILDER_H
@@ -28,7 +28,8 @@ typedef struct {
     ss_phase phase;
     int64_t issued[SS_STREAM_COUNT];
     int64_t awaited[SS_STREAM_COUNT][SS_STREAM_COUNT];
-    int64_t live_bytes[SS_MEMORY_KINDS], total_bytes, recent_peak_bytes, peak_bytes;
+    ss_mark last_sync;
+int64_t held_bytes;
     bool is_too_large;
 } ss_builder;
 
@@ -54,6 +55,12 @@ ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t ident
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 
+/* The operation with the host's time for so many PyTorch operators added. */
+ss_op ss_launched(const ss_plan *plan, ss_op op, double operators);
+
+/* Keeps the host busy for so many operators that give the GPU nothing to do, such as hooks. */
+ss_op ss_host_op(const ss_plan *plan, double operators);
+
 bool ss_does_nothing(const ss_op *op);
 
 /* Returns when the operation ends. It gets `name` unless it has one. */
@@ -68,11 +75,19 @@ void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name);
 /* A copy of so many bytes, read and written together, on the compute stream. */
 ss_mark ss_emit_copy(ss_builder *builder, const char *name, double bytes);
 
+
+
+/* The host waits for the compute so far. */
+void ss_emit_sync(ss_builder *builder);
+
 ss_mark ss_latest(const ss_builder *builder, ss_stream stream);
 void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark);
 
 void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
 void ss_release(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
+
+/* For an ending: memory that is also held during the passes, such as the optimizer's state. */
+void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
 
 /*
  * Has `body` emit so many iterations. Once two in a row are equal, they become the program's one

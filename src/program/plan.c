@@ -1,6 +1,9 @@
 #include "program/plan.h"
 
+#include "base/checked.h"
+
 #include <math.h>
+#include <stdlib.h>
 
 const ss_program *ss_program_of(const ss_plan *plan, int part, int64_t rank)
 {
@@ -24,10 +27,33 @@ ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message)
                          .is_pair = plan->channels.items[item->channel].is_pair};
 }
 
+/* The most ranks that lie between two which communicate. */
+static int64_t widest_span(const ss_plan *plan)
+{
+    int64_t widest = 1;
+    for (const ss_channel *channel = plan->channels.items; channel < plan->channels.items + plan->channels.count; channel++)
+        widest = ss_max(widest, llabs(channel->axis.stride) * channel->axis.count);
+    return ss_min(widest, plan->cluster->ranks);
+}
+
 double ss_plan_pace(const ss_plan *plan)
 {
     bool straggles = !plan->comm->is_ideal && plan->grad_accum > 0;
-    return straggles ? 1 / (1 + plan->k->straggle * log2((double)plan->cluster->nodes)) : 1;
+    double nodes = (double)(ss_cluster_node(plan->cluster, widest_span(plan) - 1) + 1);
+    return straggles ? 1 / (1 + plan->k->straggle * log2(nodes)) : 1;
+}
+
+/* Each ending starts with what the passes have left. */
+ss_memory ss_peak_memory(const ss_plan *plan, int64_t rank)
+{
+    const ss_memory_use *passes = &plan->parts[0].memory.items[plan->parts[0].program_of[rank]];
+    ss_memory peak = passes->peak;
+    for (const ss_part *part = plan->parts + 1; part < plan->parts + plan->part_count; part++) {
+        const ss_memory *more = &part->memory.items[part->program_of[rank]].peak;
+        if (passes->end.total + more->total > peak.total)
+            peak = ss_memory_add(passes->end, 1, *more);
+    }
+    return ss_memory_add(peak, 1, ss_lasting_memory(ss_program_of(plan, plan->part_count > 1, rank)));
 }
 
 ss_rank_gpu ss_gpu_of_rank(const ss_plan *plan, int64_t rank)

@@ -10,6 +10,8 @@
 #define SS_PROGRAM_PLAN_H
 
 #include "comm/comm.h"
+#include "program/allocator.h"
+#include "program/memory.h"
 #include "program/mesh.h"
 #include "program/program.h"
 
@@ -17,7 +19,8 @@
 
 typedef struct {
     SS_VECTOR(ss_program *) programs;
-    int32_t *program_of;  /* per rank */
+    SS_VECTOR(ss_memory_use) memory; /* per program */
+int32_t *program_of; /* per rank */
     ss_phase phase;       /* of an ending */
     double weight;        /* the share of steps that end this way */
     bool starts_together; /* else each rank starts as soon as it has finished the passes */
@@ -33,7 +36,8 @@ typedef struct {
     ss_comm *comm;
     ss_devices devices;
     const ss_constants *k; /* by GPU type; the first serves where no rank's GPU matters */
-    int variant;
+    double operator_s; /* of the host, to issue one PyTorch operator; 0 under CUDA graphs */
+int variant;
 
     ss_mesh mesh;
     ss_part parts[SS_MAX_PARTS];
@@ -47,7 +51,7 @@ typedef struct {
     int64_t parameters, global_batch, grad_accum;
     double tokens, model_flops;          /* per step, over all ranks */
     double collective_bytes, bus_factor; /* of a lone collective, as nccl-tests counts them */
-    double cached_bytes;                 /* that the allocator keeps beyond its usual share */
+    ss_passing_blocks passing;
     bool may_use_host_memory;
     const cJSON *details; /* more members for `plan --json` */
     const char *misfit;   /* what to blame if memory does not suffice */
@@ -66,8 +70,11 @@ ss_group ss_port_group(const ss_plan *plan, const ss_port *port, int64_t rank);
 /* A message's transfer, not yet given an algorithm. */
 ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message);
 
-/* At most 1: among more GPUs the slowest is slower, and it sets the pace for all. */
+/* At most 1: the more nodes wait for each other, the slower is the slowest, which sets the pace. */
 double ss_plan_pace(const ss_plan *plan);
+
+/* A rank's memory by kind, at the moment in the step when the sum is greatest. */
+ss_memory ss_peak_memory(const ss_plan *plan, int64_t rank);
 
 ss_rank_gpu ss_gpu_of_rank(const ss_plan *plan, int64_t rank);
 const ss_device *ss_device_of_rank(const ss_plan *plan, int64_t rank);

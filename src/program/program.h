@@ -10,6 +10,10 @@
  *     compute:  wait for the latest operation on shard
  *     compute:  kernel layers.1
  *
+ * The host is a stream too. It goes through the whole program, taking time to issue each operation
+ * and to allocate memory, and nothing can run before it is issued. It runs ahead of the GPU until a
+ * sync makes it wait.
+ *
  * A program names no ranks, so that many can share it. A transfer names a channel instead, such as
  * "my group of 8 along stride 1", which each rank reads from its own place. A message is one
  * collective of one size on a channel, and a port is a program's end of a channel.
@@ -31,7 +35,8 @@ typedef enum {
     SS_SEND_DOWN_STREAM,
     SS_RECEIVE_UP_STREAM,
     SS_RECEIVE_DOWN_STREAM,
-    SS_STREAM_COUNT
+SS_HOST_STREAM,
+SS_STREAM_COUNT
 } ss_stream;
 
 typedef enum { SS_FORWARD, SS_BACKWARD, SS_OPTIMIZER, SS_PHASE_COUNT } ss_phase;
@@ -43,7 +48,8 @@ typedef enum {
     SS_RECOMPUTE_WORK,
     SS_OPTIMIZER_WORK,
     SS_COPY_WORK,
-    SS_ACTIVITY_COUNT
+SS_HOST_WORK, /* the GPU waits for the host to launch something */
+SS_ACTIVITY_COUNT
 } ss_activity;
 
 typedef enum {
@@ -55,21 +61,37 @@ typedef enum {
     SS_MEMORY_KINDS
 } ss_memory_kind;
 
-typedef enum { SS_KERNEL, SS_TRANSFER, SS_RECEIVE, SS_WAIT } ss_op_kind;
+typedef enum {
+SS_KERNEL, SS_TRANSFER, SS_RECEIVE,
+SS_HOST_SYNC, /* the host waits for the compute stream to get here */
+SS_WAIT, /* one stream waits for another */
+SS_HOST /* the host alone does something, such as allocating memory */
+} ss_op_kind;
 
 /* Without padding, so that equal operations have equal bytes. */
 typedef struct {
-    uint8_t kind, stream, phase, activity;
+    uint8_t kind, stream, phase, activity; /* the last is the ss_memory_kind of an allocation */
     int32_t message,
         port; /* of a transfer or receive: in the plan's messages, the program's ports */
     /* A wait is for the operation that is `back` before the latest one issued on `awaited`. */
     uint32_t awaited : 4, back : 28;
     const char *name;
     ss_work work;                  /* of a kernel */
-    double host_s;                 /* that launching it takes */
-    int64_t bytes, received_bytes; /* the latter only in an uneven all_to_all */
-    int64_t live_bytes; /* the most held since the last operation on the compute stream */
-} ss_op;
+    double host_s;                 /* that the host takes to issue it */
+    int64_t bytes, received_bytes; /* the latter only in an uneven all_to_all; freeing allocates a negative size */
+    } ss_op;
+
+/* Whether it keeps its stream busy, and so shows in plans and timelines. */
+static inline bool ss_is_work(const ss_op *op)
+{
+    return op->kind < SS_HOST_SYNC;
+}
+
+/* Whether marks count it. */
+static inline bool ss_is_counted(const ss_op *op)
+{
+    return op->kind <= SS_HOST_SYNC;
+}
 
 typedef struct {
     ss_axis axis; /* a pair's peer is at the sender's rank + axis.stride */
@@ -102,10 +124,10 @@ typedef SS_VECTOR(ss_op) ss_ops;
 typedef struct {
     ss_ops ops;
     int64_t loop_start, loop_end, loop_count; /* these operations run so many times in a row */
-    int64_t per_iteration[SS_STREAM_COUNT];   /* operations in the loop, not counting waits */
+    int64_t per_iteration[SS_STREAM_COUNT];   /* counted operations in the loop */
     bool uses_stream[SS_STREAM_COUNT];
     SS_VECTOR(ss_port) ports;
-    int64_t peak_bytes[SS_MEMORY_KINDS]; /* at the moment when their sum is greatest */
+    int64_t lasting_bytes[SS_MEMORY_KINDS]; /* held through all parts of the step */
     int64_t ddr_bytes;
 } ss_program;
 
@@ -125,8 +147,10 @@ typedef struct {
     double speed;
 } ss_rank_gpu;
 
-/* A kernel's time on that GPU, or its launch time if that is much longer. */
-double ss_kernel_s(const ss_op *op, ss_rank_gpu gpu);
+static inline double ss_kernel_s(const ss_op *op, ss_rank_gpu gpu)
+{
+return op->work.gpu_s[gpu.type] / gpu.speed;
+}
 
 const char *ss_stream_name(ss_stream stream);
 const char *ss_phase_name(ss_phase phase);

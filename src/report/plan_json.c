@@ -127,7 +127,7 @@ int ss_append_rank_json(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
         const ss_program *program = ss_program_of(plan, part, rank);
         for (ss_cursor at = {0, 0}; at.index < program->ops.count;
              ss_cursor_advance(&at, program)) {
-            if (program->ops.items[at.index].kind == SS_WAIT)
+            if (!ss_is_work(&program->ops.items[at.index]))
                 continue;
             ss_append(out, separator);
             SS_TRY(append_op(out, plan, program, &program->ops.items[at.index], rank, err));
@@ -151,7 +151,7 @@ double ss_rank_json_numbers(const ss_plan *plan, int64_t rank)
                                   : 0;
             /* The text around an operation's numbers is as long as twenty more. */
             numbers +=
-                op->kind == SS_WAIT ? 0 : (double)(ss_times_run(program, i) * (20 + members));
+                !ss_is_work(op) ? 0 : (double)(ss_times_run(program, i) * (20 + members));
         }
     }
     return numbers;

@@ -34,11 +34,16 @@ static int64_t thread_of(const track_writer *w, ss_stream stream)
     return w->process * SS_STREAM_COUNT + stream;
 }
 
+static bool is_drawn(const ss_event *event)
+{
+return event->stream != SS_HOST_STREAM || event->op->host_s > 0;
+}
+
 static bool has_events_on(const ss_track *track, ss_stream stream)
 {
     for (int part = 0; part < SS_MAX_PARTS; part++)
         for (int64_t i = 0; i < track->parts[part].count; i++)
-            if (track->parts[part].items[i].op->stream == stream)
+            if (track->parts[part].items[i].stream == stream && is_drawn(&track->parts[part].items[i]))
                 return true;
     return false;
 }
@@ -79,10 +84,24 @@ static void append_transfer(ss_buffer *out, const ss_event *event, const ss_op_f
                ss_protocol_name(event->price->transfer.protocol));
 }
 
+static void append_launch(const track_writer *w, const ss_event *event)
+{
+    double start_us = microseconds(event->start_s);
+    begin_record(w, "X", thread_of(w, SS_HOST_STREAM));
+    ss_appendf(w->out, "\"ts\":%.3f,\"dur\":%.3f,\"cat\":\"host\",\"name\":", start_us, microseconds(event->end_s) - start_us);
+    ss_json_append_text(w->out, event->op->name);
+    ss_appendf(w->out, ",\"args\":{\"phase\":\"%s\"}}", ss_phase_name(event->op->phase));
+}
+
 static int append_event(const track_writer *w, int part, const ss_event *event, ss_error *err)
 {
-    const ss_op *op = event->op;
-    const ss_program *program = ss_program_of(w->plan, part, w->track->rank);
+    if (event->stream == SS_HOST_STREAM) {
+if (is_drawn(event))
+append_launch(w, event);
+return SS_OK;
+}
+const ss_op *op = event->op;
+const ss_program *program = ss_program_of(w->plan, part, w->track->rank);
     ss_op_facts facts;
     SS_TRY(ss_op_facts_of(&facts, w->plan, program, op, w->track->rank, err));
     const char *activity = ss_activity_name(op->activity);
@@ -109,38 +128,27 @@ static void append_count(const track_writer *w, double time_s, int64_t bytes)
                microseconds(time_s), bytes);
 }
 
-static int64_t peak_of(const ss_program *program)
-{
-    int64_t bytes = 0;
-    for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
-        bytes += program->peak_bytes[kind];
-    return bytes;
-}
 
-/* What later parts hold, such as the optimizer's state, is there all through the step. */
+/* Where the host allocates and frees several times at one moment, the counter shows the most. */
 static void append_memory(const track_writer *w)
 {
-    int64_t resident = 0, most = -1, last = -1;
-    for (int part = 1; part < w->plan->part_count; part++)
-        resident += peak_of(ss_program_of(w->plan, part, w->track->rank));
-    double end_s = 0;
-    for (int64_t i = 0; i < w->track->parts[0].count; i++) {
-        const ss_event *event = &w->track->parts[0].items[i];
-        if (event->op->stream != SS_COMPUTE_STREAM)
-            continue;
-        if (event->op->live_bytes != last)
-            append_count(w, last < 0 ? 0 : event->start_s, resident + event->op->live_bytes);
-        last = event->op->live_bytes;
-        most = ss_max(most, last);
-        end_s = event->end_s;
-    }
-    /* If no kernel ran at the peak, draw the peak after the last kernel. */
-    int64_t peak = peak_of(ss_program_of(w->plan, 0, w->track->rank));
-    if (most < peak) {
-        last = peak;
-        append_count(w, end_s, resident + last);
-    }
-    append_count(w, w->timeline->end_s, resident + last);
+    int64_t live = ss_lasting_memory(ss_program_of(w->plan, w->plan->part_count > 1, w->track->rank)).total, most = live;
+    double time_s = 0;
+    for (int part = 0; part < ss_shown_parts(w->plan); part++)
+        for (int64_t i = 0; i < w->track->parts[part].count; i++) {
+            const ss_event *event = &w->track->parts[part].items[i];
+            if (event->op->kind != SS_HOST || event->op->bytes == 0)
+                continue;
+            if (microseconds(event->end_s) > microseconds(time_s)) {
+                append_count(w, time_s, most);
+                time_s = event->end_s;
+                most = 0;
+            }
+            live += event->op->bytes;
+            most = ss_max(most, live);
+        }
+    append_count(w, time_s, most);
+    append_count(w, w->timeline->end_s, live);
 }
 
 static int append_track(const track_writer *w, ss_error *err)

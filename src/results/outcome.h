@@ -14,7 +14,8 @@ typedef struct {
     ss_sim_result sim;
     ss_rank_figures ranks;
     int64_t slowest_rank, fullest_rank; /* by compute time, and by memory */
-    bool fits;
+    double needed_bytes, capacity_bytes; /* of the fullest rank's GPU */
+bool fits;
     double values[SS_COLUMN_COUNT];     /* NAN where a column does not apply */
     const char *texts[SS_COLUMN_COUNT]; /* NULL likewise */
 } ss_outcome;
@@ -22,9 +23,6 @@ typedef struct {
 /* The two halves of an outcome. Memory needs no simulation, and comes first. */
 void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan);
 int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *err);
-
-/* A rank's memory by kind, at its peak. */
-void ss_rank_memory(int64_t bytes[SS_MEMORY_KINDS], const ss_plan *plan, int64_t rank);
 
 /* The step's time less the rank's compute and exposed communication; 0 if only rounding is left. */
 double ss_idle_s(const ss_outcome *outcome, int64_t rank);

@@ -11,15 +11,6 @@
 /* The largest cluster in the measurements that the constants were fitted to. */
 enum { MOST_MEASURED_GPUS = 2160 };
 
-void ss_rank_memory(int64_t bytes[SS_MEMORY_KINDS], const ss_plan *plan, int64_t rank)
-{
-    memset(bytes, 0, SS_MEMORY_KINDS * sizeof *bytes);
-    for (int part = 0; part < plan->part_count; part++) {
-        const ss_program *program = ss_program_of(plan, part, rank);
-        for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
-            bytes[kind] += program->peak_bytes[kind];
-    }
-}
 
 int64_t ss_first_of_most(const double *values, int64_t count)
 {
@@ -68,16 +59,12 @@ static double capacity_bytes(const ss_plan *plan, int64_t rank)
 
 static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
 {
-    int64_t ranks = plan->mesh.ranks, bytes[SS_MEMORY_KINDS];
+    int64_t ranks = plan->mesh.ranks;
     double *hbm = outcome->ranks.hbm_bytes = SS_NEW(plan->pool, double, ranks);
     double *ddr = outcome->ranks.ddr_bytes = SS_NEW(plan->pool, double, ranks);
     for (int64_t rank = 0; rank < ranks; rank++) {
-        ss_rank_memory(bytes, plan, rank);
-        int64_t sum = 0;
-        for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
-            sum += bytes[kind];
-        hbm[rank] = (double)sum;
-        ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
+        hbm[rank] = (double)ss_peak_memory(plan, rank).total;
+ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
         int64_t fullest = outcome->fullest_rank;
         if (hbm[rank] - hbm[fullest] > capacity_bytes(plan, rank) - capacity_bytes(plan, fullest))
             outcome->fullest_rank = rank;
@@ -89,22 +76,20 @@ static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
 static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
 {
     const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
-    const ss_constants *k = device->k;
+    
     double *values = outcome->values, live = outcome->ranks.hbm_bytes[outcome->fullest_rank];
-    int64_t bytes[SS_MEMORY_KINDS];
-    ss_rank_memory(bytes, plan, outcome->fullest_rank);
+    ss_memory peak = ss_peak_memory(plan, outcome->fullest_rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
-        values[SS_COLUMN_PARAM + kind] = (double)bytes[kind];
+        values[SS_COLUMN_PARAM + kind] = (double)peak.of[kind];
     values[SS_COLUMN_PEAK_HBM] = live;
     values[SS_COLUMN_PEAK_DDR] = 0;
     for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
         if (outcome->ranks.ddr_bytes[rank] > values[SS_COLUMN_PEAK_DDR])
             values[SS_COLUMN_PEAK_DDR] = outcome->ranks.ddr_bytes[rank];
-    /* Near the capacity, the allocator gives cached blocks back before it fails. */
-    double pool_bytes = fmax(k->reserved_factor, 1) * live + k->reserved_bytes + plan->cached_bytes;
-    double room_bytes =
-        fmax(device->gpu->memory_bytes - k->context_bytes, live + k->reserved_bytes);
-    values[SS_COLUMN_RESERVED_HBM] = round(fmin(pool_bytes, room_bytes));
+    ss_allocator_use use = ss_allocator_use_of(device, live, plan->passing);
+values[SS_COLUMN_RESERVED_HBM] = use.reserved_bytes;
+outcome->needed_bytes = use.needed_bytes;
+outcome->capacity_bytes = device->gpu->memory_bytes;
 }
 
 static const char *shortfall(const ss_plan *plan, const char *where, int64_t which, double needed,
@@ -120,15 +105,13 @@ static const char *shortfall(const ss_plan *plan, const char *where, int64_t whi
 static const char *find_shortfall(const ss_outcome *outcome, const ss_plan *plan)
 {
     const ss_cluster *cluster = plan->cluster;
-    const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
-    double needed = outcome->values[SS_COLUMN_PEAK_HBM] + device->k->overhead_bytes;
-    if (needed > device->gpu->memory_bytes)
+    if (outcome->needed_bytes > outcome->capacity_bytes)
         return shortfall(plan, "with its context and NCCL's buffers, GPU", outcome->fullest_rank,
-                         needed, device->gpu->memory_bytes);
+                         outcome->needed_bytes, outcome->capacity_bytes);
     for (int64_t rank = 0; outcome->values[SS_COLUMN_PEAK_DDR] > 0 && rank < cluster->ranks;) {
         ss_place at = ss_cluster_place(cluster, rank);
         double capacity = at.type->host_memory_bytes;
-        needed = 0;
+        double needed = 0;
         for (int64_t end = ss_cluster_node_end(cluster, rank); rank < end; rank++)
             needed += outcome->ranks.ddr_bytes[rank];
         if (capacity > 0 && needed > capacity)

@@ -53,7 +53,7 @@ static const ss_type fraction = {REAL(0, 1)};
 static const ss_type speed_factor = {REAL(1e-6, 1)};
 static const ss_type multiplier = {REAL(1e-3, 1e3)};
 static const ss_type amount = {REAL(0, 1e6)};
-static const ss_type megabytes = {REAL(0, 1e9)};
+static const ss_type bucket_size = {WORDS("megatron"), REAL(0, 1e9)};
 static const ss_type flag_or_ranks = {.flag = true, WHOLE(1, SS_MAX_GPUS)};
 
 /* A bare number below these minimums is taken for one that lacks its unit. */
@@ -127,6 +127,11 @@ static const ss_type framework = {WORDS("pytorch", "torchtitan", "llm-foundry", 
 static const ss_type dp = {VARIANTS(SS_DATA_PARALLELISMS)};
 static const ss_type schedule = {VARIANTS(SS_SCHEDULES)};
 static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8")};
+static const ss_type state_dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8", "int8")};
+static const ss_type attention = {WORDS("flash1", "flash2", "flash3", "cudnn")};
+static const ss_type fusion = {WORDS("none", "norms", "all")};
+static const ss_type graphs = {.flag = true, WORDS("attention")};
+static const ss_type implementation = {WORDS("foreach", "fused")};
 static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
 static const ss_type prefetch = {WORDS("pre", "post", "none")};
 static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};

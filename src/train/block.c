@@ -41,7 +41,7 @@ void ss_add_block(ss_local_model *model, const char *name, const ss_block_kind *
     bool is_all_usual = true;
     for (int64_t i = 0; i < kind->params.count; i++)
         is_all_usual &= kind->params.items[i].storage == NULL;
-    if (is_all_usual) /* then a deep model's layers share one list */
+    if (is_all_usual && !kind->is_outside_model) /* then a deep model's layers share one list */
         unit_for(model, &block.units, name, model->storages.items[0])->params = kind->params;
     else
         add_params(model, &block.units, name, &kind->params);

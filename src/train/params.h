@@ -34,6 +34,7 @@ typedef SS_VECTOR(ss_param) ss_params;
 void ss_params_add(ss_params *params, ss_pool *pool, const char *name, ss_shape shape);
 
 int64_t ss_params_elements(const ss_params *params);
+int64_t ss_largest_elements(const ss_params *params);
 
 int ss_check_parameter_count(int64_t parameters, ss_error *err);
 

@@ -62,16 +62,25 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .clips_gradients = ss_flag(scenario, SS_KEY_CLIP_GRAD_NORM),
         .stored_dtype = (ss_dtype)ss_choice(scenario, SS_KEY_DTYPE),
         .dtype = dtype,
-        .linear_dtype = ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : dtype,
+        .uses_tf32 = ss_flag(scenario, SS_KEY_TF32),
+.graphs = ss_flag(scenario, SS_KEY_CUDA_GRAPHS) ? SS_GRAPH_ALL : ss_is(scenario, SS_KEY_CUDA_GRAPHS, "attention") ? SS_GRAPH_ATTENTION : SS_NO_GRAPHS,
         .element_bytes = ss_dtype_bytes(dtype),
         .reduce_bytes = ss_bytes_per_element(scenario, SS_KEY_REDUCE_DTYPE),
         .accumulate = (ss_accumulate)ss_choice(scenario, SS_KEY_ACCUMULATE),
         .redo = redo >= 0 ? (ss_redo)redo : SS_REDO_FULL,
         .redone_share = redo >= 0 ? 1 : ss_real(scenario, SS_KEY_RECOMPUTE),
     };
-    SS_TRY(settle_batch(out, scenario, batch_ranks, err));
+    out->linear_dtype = ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : ss_matmul_dtype(out, dtype);
+if (out->graphs == SS_GRAPH_ATTENTION && scenario->workload != SS_TRANSFORMER)
+return ss_invalid(err, "train.cuda_graphs attention needs a transformer; expected true or false");
+SS_TRY(settle_batch(out, scenario, batch_ranks, err));
     review_keys(out, scenario);
     return SS_OK;
+}
+
+ss_dtype ss_matmul_dtype(const ss_train_settings *settings, ss_dtype operands)
+{
+return operands == SS_FP32 && settings->uses_tf32 ? SS_TF32 : operands;
 }
 
 ss_redo ss_redo_of(const ss_train_settings *settings, int64_t layer)

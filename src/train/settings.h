@@ -15,12 +15,17 @@ typedef enum {
     SS_REDO_COUNT
 } ss_redo;
 
+typedef enum { SS_NO_GRAPHS, SS_GRAPH_ATTENTION, SS_GRAPH_ALL } ss_graphs;
+
 typedef struct {
     int64_t seq_len, micro_batch, grad_accum, global_batch;
     bool is_training, is_compiled, clips_gradients;
+bool is_autocast; /* weights stay in their stored type, and each matmul casts what it is given */
+bool uses_tf32;
     ss_dtype stored_dtype, dtype, linear_dtype; /* `dtype` is what is gathered and computed with */
     int64_t element_bytes, reduce_bytes;        /* of `dtype`, and of a gradient as it is reduced */
-    ss_accumulate accumulate;
+    ss_graphs graphs;
+ss_accumulate accumulate;
     ss_redo redo;        /* what backward computes again, */
     double redone_share; /* in this share of the layers */
 } ss_train_settings;
@@ -28,6 +33,9 @@ typedef struct {
 /* `batch_ranks` ranks each take their own samples. Settles train.grad_accum in the scenario. */
 int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_t batch_ranks,
                            ss_error *err);
+
+/* The type in which matmuls on such operands run. */
+ss_dtype ss_matmul_dtype(const ss_train_settings *settings, ss_dtype operands);
 
 /* What is redone in one layer. A share below 1 is spread evenly over the layers. */
 ss_redo ss_redo_of(const ss_train_settings *settings, int64_t layer);

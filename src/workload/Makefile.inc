@@ -28,12 +28,15 @@ libsimshard_a_SOURCES += \
 	src/workload/table.c \
 	src/workload/table.h \
 	src/workload/tensors.c \
+	src/workload/transformer/activations.c \
+	src/workload/transformer/activations.h \
 	src/workload/transformer/blocks.c \
 	src/workload/transformer/blocks.h \
 	src/workload/transformer/layer_costs.c \
 	src/workload/transformer/layer_costs.h \
 	src/workload/transformer/model.c \
 	src/workload/transformer/model.h \
+	src/workload/transformer/setting.h \
 	src/workload/transformer/stages.c \
 	src/workload/transformer/stages.h \
 	src/workload/transformer/transformer.c

@@ -13,8 +13,15 @@
 
 enum { LAYER_PASSES_IN_SHORT_STEP = 600 };
 
+/* The constants of memory act on these, so each run is planned only once. */
 typedef struct {
-    refit *r;
+double live_bytes;
+ss_passing_blocks passing;
+} planned_memory;
+
+typedef struct {
+refit *r;
+planned_memory *planned;
     study times, memory;
     ss_observation_list short_steps;
     ss_fit time_fit, memory_fit;
@@ -68,12 +75,15 @@ static double memory_ratio(const ss_figures *predicted, const ss_figures *measur
 /* Sizes first, then verdicts, which cost only on the wrong side. */
 static int memory_residuals(double *out, bool is_trial, void *context, ss_error *err)
 {
-    const ss_observation_list *list = &((const training_fit *)context)->memory.list;
-    SS_TRY(ss_predict(list, (ss_prediction_options){NULL, is_trial, false, 1}, err));
+    (void)is_trial, (void)err;
+const training_fit *f = context;
+const ss_observation_list *list = &f->memory.list;
     for (int64_t i = 0; i < list->count; i++) {
         const ss_observation *item = list->items[i];
-        double ratio = memory_ratio(&item->predicted, &item->measured),
-               side = log(item->predicted.fullness);
+        const ss_device *device = &item->prepared->devices.of[0];
+ss_constants_for((ss_constants *)item->prepared->k, item->scenario, &item->prepared->cluster->machine);
+ss_allocator_use use = ss_allocator_use_of(device, f->planned[i].live_bytes, f->planned[i].passing);
+double ratio = memory_ratio(&(ss_figures){.live_bytes = f->planned[i].live_bytes, .reserved_bytes = use.reserved_bytes}, &item->measured), side = log(use.needed_bytes / device->gpu->memory_bytes);
         out[i] = isnan(ratio) ? 0 : log(ratio);
         out[list->count + i] = isnan(item->measured.fullness) ? 0
                                : item->measured.fullness > 1  ? fmin(0, side - VERDICT_MARGIN)
@@ -88,10 +98,29 @@ static int memory_fold(void *context, ss_error *err)
     return ss_fit_solve(&f->memory_fit, f->r->pool, err);
 }
 
+static int plan_memory(planned_memory *out, const ss_observation *item, ss_error *err)
+{
+    ss_pool *scratch = ss_pool_new();
+    ss_scenario scenario;
+    ss_scenario_fork(&scenario, scratch, item->scenario);
+    ss_plan plan;
+    int status = ss_point_plan(&plan, &scenario, SS_PLAIN_RUN, err);
+    if (status == SS_OK) {
+        ss_outcome outcome;
+        ss_outcome_from_plan(&outcome, &plan);
+        *out = (planned_memory){outcome.values[SS_COLUMN_PEAK_HBM], plan.passing};
+    }
+    ss_pool_free(scratch);
+    return status;
+}
+
 static int fit_memory(training_fit *f, ss_error *err)
 {
     const ss_observation_list *list = &f->memory.list;
-    f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
+    f->planned = SS_NEW(f->r->pool, planned_memory, list->count);
+for (int64_t i = 0; i < list->count; i++)
+SS_TRY_IN(plan_memory(&f->planned[i], list->items[i], err), err, "%s", list->items[i]->place);
+f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
     f->memory_fit.residuals = memory_residuals;
     f->memory_fit.context = f;
     for (int64_t i = 0; i < list->count; i++)

@@ -92,10 +92,9 @@ static rank_row rank_row_of(const ss_outcome *outcome, int64_t rank)
         rank,
         0,
         {outcome->ranks.compute_s[rank], outcome->ranks.exposed_s[rank], ss_idle_s(outcome, rank)}};
-    int64_t bytes[SS_MEMORY_KINDS];
-    ss_rank_memory(bytes, outcome->plan, rank);
+    ss_memory peak = ss_peak_memory(outcome->plan, rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
-        row.figures[TIME_FIGURES + kind] = (double)bytes[kind];
+        row.figures[TIME_FIGURES + kind] = (double)peak.of[kind];
     row.figures[PEAK_FIGURE] = outcome->ranks.hbm_bytes[rank];
     return row;
 }

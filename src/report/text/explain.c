@@ -104,17 +104,16 @@ static const char *describe_fullest(const ss_outcome *outcome)
 {
     const ss_plan *plan = outcome->plan;
     const double *bytes = outcome->ranks.hbm_bytes;
-    int64_t emptiest = 0, most[SS_MEMORY_KINDS], least[SS_MEMORY_KINDS];
+    int64_t emptiest = 0;
     for (int64_t rank = 1; rank < plan->mesh.ranks; rank++)
         emptiest = bytes[rank] < bytes[emptiest] ? rank : emptiest;
     double peak = bytes[outcome->fullest_rank];
     if (peak - bytes[emptiest] <= 5e-4 * peak)
         return ss_format(plan->pool, "none: all hold %s", ss_human(peak, SS_BYTES).text);
-    ss_rank_memory(most, plan, outcome->fullest_rank);
-    ss_rank_memory(least, plan, emptiest);
+    ss_memory most = ss_peak_memory(plan, outcome->fullest_rank), least = ss_peak_memory(plan, emptiest);
     ss_memory_kind cause = 0;
     for (ss_memory_kind kind = 1; kind < SS_MEMORY_KINDS; kind++)
-        cause = most[kind] - least[kind] > most[cause] - least[cause] ? kind : cause;
+        cause = most.of[kind] - least.of[kind] > most.of[cause] - least.of[cause] ? kind : cause;
     return ss_format(plan->pool, "rank %" PRId64 " holds %s more than rank %" PRId64 ", mostly %s",
                      outcome->fullest_rank, ss_human(peak - bytes[emptiest], SS_BYTES).text,
                      emptiest, ss_memory_name(cause));

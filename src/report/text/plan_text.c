@@ -72,14 +72,13 @@ static void append_shards(ss_buffer *out, const cJSON *facts)
 
 static void append_memory(ss_buffer *out, const ss_plan *plan, int64_t rank)
 {
-    int64_t bytes[SS_MEMORY_KINDS];
-    ss_rank_memory(bytes, plan, rank);
+    ss_memory peak = ss_peak_memory(plan, rank);
     ss_buffer text = ss_buffer_new(out->pool);
     for (ss_memory_kind kind = 0; kind < SS_MEMORY_KINDS; kind++)
-        if (bytes[kind] > 0) {
+        if (peak.of[kind] > 0) {
             ss_separate(&text, ", ");
             ss_appendf(&text, "%s %s", ss_memory_name(kind),
-                       ss_human((double)bytes[kind], SS_BYTES).text);
+                       ss_human((double)peak.of[kind], SS_BYTES).text);
         }
     if (text.length > 0) {
         ss_append(out, "\nAt its peak\n  ");
@@ -131,7 +130,7 @@ int ss_append_plan_text(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
         for (int64_t i = 0; i < program->ops.count; i++) {
             if (program->loop_count > 0 && i == program->loop_start)
                 ss_appendf(out, "  -- %" PRId64 " times over:\n", program->loop_count);
-            if (program->ops.items[i].kind != SS_WAIT)
+            if (ss_is_work(&program->ops.items[i]))
                 SS_TRY(append_op(out, plan, program, &program->ops.items[i], rank, err));
             if (i + 1 == program->loop_end)
                 ss_append(out, "  -- then:\n");

@@ -14,17 +14,14 @@ const ss_priced *ss_folded_price(const ss_folded *folded, int32_t group, int32_t
 }
 
 /* Its kernel holds some SMs, and its data passes through memory as fast as it is sent. */
-static double gpu_share_of(const ss_plan *plan, const ss_device *device, const ss_priced *priced,
-                           const ss_footprint *footprint)
+static void set_gpu_shares(ss_priced *priced, const ss_plan *plan, const ss_device *device, const ss_footprint *footprint)
 {
-    const ss_constants *k = device->k;
     double memory_bytes_per_s = device->gpu->memory_bytes_per_s;
     if (plan->comm->is_ideal || memory_bytes_per_s == 0)
-        return 0;
-    double bytes_per_s =
-        ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);
-    return fmin(1,
-                k->overlap_slowdown + k->overlap_memory_passes * bytes_per_s / memory_bytes_per_s);
+        return;
+    double bytes_per_s = ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);
+    priced->sm_share = device->k->overlap_slowdown;
+    priced->memory_share = device->k->overlap_memory_passes * bytes_per_s / memory_bytes_per_s;
 }
 
 static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footprint *footprint,
@@ -36,8 +33,7 @@ static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footpr
                                                                footprint->busy_s[SS_NETWORK_LINK]));
     priced.wire_s = footprint->shared_s > 0 ? price.wire_s * (footprint->shared_s / busiest_s) : 0;
     priced.delay_s = price.delay_s + (price.wire_s - priced.wire_s);
-    priced.gpu_share =
-        gpu_share_of(plan, ss_device_of_rank(plan, class->group.first), &priced, footprint);
+    set_gpu_shares(&priced, plan, ss_device_of_rank(plan, class->group.first), footprint);
     SS_PUSH(plan->pool, folded->prices, priced);
     folded->flows.items[priced.flow].wire_s += times * priced.wire_s;
     double bytes = (double)class->size * times * ss_volume_of(&priced.transfer, footprint->ranks);

@@ -14,7 +14,7 @@ static void change_count(ss_rank_state *rank, int *count, int change)
 static void change_transfers(ss_rank_state *rank, const ss_priced *price, int change)
 {
     change_count(rank, &rank->transferring, change);
-    rank->taken_share = rank->transferring == 0 ? 0 : rank->taken_share + change * price->gpu_share;
+    rank->taken_share = rank->transferring == 0 ? 0 : rank->taken_share + change * fmin(1, price->sm_share + price->memory_share / rank->class->gpu.speed);
 }
 
 static void set_doing(ss_actor *actor, ss_doing doing)
@@ -105,7 +105,7 @@ static void record(const ss_actor *actor, const ss_priced *price, double start_s
     ss_run_state *run = actor->rank->run;
     if (run->records_events)
         SS_PUSH(run->plan->pool, run->result->events,
-                (ss_event){(int32_t)(actor->rank - run->ranks), op_of(actor), price,
+                (ss_event){(int32_t)(actor->rank - run->ranks), actor->stream, op_of(actor), price,
                            start_s + run->clock_offset_s, ss_now_s() + run->clock_offset_s});
 }
 
@@ -211,10 +211,51 @@ static void wake_followers(ss_actor *actor)
     }
 }
 
+/* The host needs no actor: its clock is the time of its last sync, plus its work since. */
+static double host_clock_s(const ss_actor *actor)
+{
+    return actor->sync_count == actor->rank->sync_count ? actor->rank->sync_s + actor->host_s : -INFINITY;
+}
+
+/* A kernel stands for many, so it may start once the first is issued, but not end before the last. */
+static void await_issue(ss_actor *actor, const ss_op *op)
+{
+    double own_s = op->kind == SS_KERNEL ? ss_kernel_s(op, actor->rank->class->gpu) : 0;
+    double wait_s = host_clock_s(actor) - fmin(own_s, op->host_s) - ss_now_s();
+    if (wait_s <= 0)
+        return;
+    ss_rank_state *rank = actor->rank;
+int *count = actor->stream == SS_COMPUTE_STREAM ? &rank->computing : &rank->launching;
+change_count(rank, count, 1);
+set_doing(actor, SS_UNISSUED);
+sleep_for(rank->run, wait_s);
+change_count(rank, count, -1);
+    actor->path_s[SS_HOST_WORK] += wait_s;
+}
+
+static void run_sync(ss_actor *actor, const ss_op *op)
+{
+    (void)op;
+    actor->rank->sync_count = actor->issued[SS_COMPUTE_STREAM] + 1;
+    actor->rank->sync_s = ss_now_s();
+}
+
+static void record_host(const ss_actor *actor, const ss_op *op)
+{
+    ss_run_state *run = actor->rank->run;
+    double end_s = host_clock_s(actor) + run->clock_offset_s;
+    if (run->records_events && (op->host_s > 0 || op->kind == SS_HOST))
+        SS_PUSH(run->plan->pool, run->result->events, (ss_event){(int32_t)(actor->rank - run->ranks), SS_HOST_STREAM, op, NULL, end_s - op->host_s, end_s});
+}
+
 static void run_op(ss_actor *actor, const ss_op *op)
 {
+    static void (*const runners[])(ss_actor *, const ss_op *) = {
+        [SS_KERNEL] = run_kernel, [SS_TRANSFER] = run_transfer, [SS_RECEIVE] = run_transfer, [SS_HOST_SYNC] = run_sync, [SS_WAIT] = run_wait};
     ss_rank_state *rank = actor->rank;
-    (op->kind == SS_WAIT ? run_wait : op->kind == SS_KERNEL ? run_kernel : run_transfer)(actor, op);
+    if (op->kind != SS_WAIT)
+        await_issue(actor, op);
+    runners[op->kind](actor, op);
     if (actor->stream == SS_COMPUTE_STREAM) {
         double now_s = ss_now_s();
         rank->result->spent.forward_s += op->phase == SS_FORWARD ? now_s - rank->last_done_s : 0;
@@ -222,6 +263,20 @@ static void run_op(ss_actor *actor, const ss_op *op)
     }
     if (op->kind != SS_WAIT)
         wake_followers(actor);
+}
+
+static void pass_op(ss_actor *actor, const ss_op *op)
+{
+    actor->host_s += op->host_s;
+    if (actor->stream == SS_COMPUTE_STREAM)
+        record_host(actor, op);
+    if (op->stream == actor->stream)
+        run_op(actor, op);
+    actor->issued[op->stream] += ss_is_counted(op);
+    if (op->kind == SS_HOST_SYNC) {
+        actor->sync_count = actor->issued[SS_COMPUTE_STREAM];
+        actor->host_s = 0;
+    }
 }
 
 /* Every stream walks the whole program, to count what the others issue, and runs its own part. */
@@ -238,11 +293,11 @@ static void run_stream(void *data)
         const ss_op *op = op_of(actor);
         if (is_anchor && actor->cursor.index == program->loop_start)
             ss_recurrence_tick(run->recurrence);
-        if (op->stream == actor->stream)
-            run_op(actor, op);
-        actor->issued[op->stream] += op->kind != SS_WAIT;
+        pass_op(actor, op);
     }
     if (actor->stream == SS_COMPUTE_STREAM) {
+        await_issue(actor, &(ss_op){.kind = SS_HOST_SYNC});
+        rank->result->host_end_s = host_clock_s(actor) + run->clock_offset_s;
         rank->result->end_s = ss_now_s() + run->clock_offset_s;
         memcpy(rank->result->path_s, actor->path_s, sizeof actor->path_s);
     }
@@ -258,6 +313,7 @@ static void add_rank(ss_run_state *run, int64_t class)
                             .class = &run->result->folded.ranks.items[class],
                             .result = &run->result->classes[class]};
     rank->last_done_s = rank->result->start_s - run->clock_offset_s;
+rank->sync_s = rank->result->host_start_s - run->clock_offset_s;
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++) {
         if (stream != SS_COMPUTE_STREAM && !rank->class->program->uses_stream[stream])
             continue;

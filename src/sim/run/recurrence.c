@@ -38,7 +38,7 @@ recurrence *ss_recurrence_new(ss_run_state *run)
             return NULL;
     recurrence *r = SS_NEW(run->plan->pool, recurrence, 1);
     r->run = run;
-    r->age_count = 2 * run->actors.count + 2 * folded->groups.count + folded->ranks.count;
+    r->age_count = 2 * run->actors.count + 2 * folded->groups.count + 2 * folded->ranks.count;
     return r;
 }
 
@@ -80,8 +80,8 @@ static double note_streams(snapshot *now, const ss_run_state *run)
         now->positions =
             ss_hash(now->positions, SS_HASH_OF(actor->cursor.index, lead, actor->doing));
         bool is_running = actor->doing == SS_COMPUTING || actor->doing == SS_CATCHING_UP ||
-                          actor->doing == SS_IN_TRANSFER;
-        now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
+                          actor->doing == SS_IN_TRANSFER || actor->doing == SS_UNISSUED;
+now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
         now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING
                                      ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
                                  : actor->doing == SS_CATCHING_UP ? actor->lost_s
@@ -126,7 +126,10 @@ static const snapshot *take_snapshot(recurrence *r)
     for (int64_t class = 0; class < classes; class ++) {
         ss_count_time(&run->ranks[class]);
         now->spent[class] = run->ranks[class].result->spent;
-        now->ages_s[r->age_count - 1 - class] = now->time_s - run->ranks[class].last_done_s;
+        const ss_rank_state *rank = &run->ranks[class];
+double *ages_s = now->ages_s + r->age_count - 2 * (class + 1);
+ages_s[0] = now->time_s - rank->last_done_s;
+ages_s[1] = now->time_s - rank->sync_s - rank->actors[SS_COMPUTE_STREAM]->host_s;
     }
     note_past_transfers(now->ages_s + 2 * run->actors.count, run, note_streams(now, run),
                         now->time_s);
@@ -149,7 +152,8 @@ static void move_on(ss_actor *actor, int64_t iterations)
     const int64_t *per_iteration = program_of(actor)->per_iteration;
     actor->cursor.iteration += iterations;
     actor->done += iterations * per_iteration[actor->stream];
-    actor->target += iterations * per_iteration[actor->awaited];
+    actor->sync_count += iterations * per_iteration[SS_COMPUTE_STREAM];
+actor->target += iterations * per_iteration[actor->awaited];
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++)
         actor->issued[stream] += iterations * per_iteration[stream];
 }
@@ -168,7 +172,9 @@ static void skip(ss_run_state *run, const snapshot *now, const snapshot *then, i
             move_on(actor, iterations);
     }
     for (int64_t class = 0; class < run->result->folded.ranks.count; class ++) {
-        ss_time_spent *spent = &run->ranks[class].result->spent;
+        ss_rank_state *rank = &run->ranks[class];
+rank->sync_count += iterations * rank->class->program->per_iteration[SS_COMPUTE_STREAM];
+ss_time_spent *spent = &rank->result->spent;
         const ss_time_spent *a = &now->spent[class], *b = &then->spent[class];
         spent->compute_s += times * (a->compute_s - b->compute_s);
         spent->exposed_s += times * (a->exposed_s - b->exposed_s);

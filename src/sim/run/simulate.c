@@ -16,8 +16,8 @@ static double serial_s(double *events, const ss_folded *folded, const ss_rank_cl
     for (int64_t i = 0; i < program->ops.count; i++) {
         const ss_op *op = &program->ops.items[i];
         double times = (double)ss_times_run(program, i);
-        *events += op->kind == SS_WAIT ? 0 : times;
-        sum_s += times * (op->work.gpu_s[class->gpu.type] / class->gpu.speed + op->host_s);
+        *events += ss_is_work(op) ? times : 0;
+        sum_s += times * (ss_kernel_s(op, class->gpu) + op->host_s);
     }
     for (int64_t port = 0; port < program->ports.count; port++)
         for (int64_t i = 0; i < program->ports.items[port].uses.count; i++) {
@@ -72,8 +72,8 @@ const ss_class_result *ss_last_to_end(const ss_part_result *part)
     return last;
 }
 
-/* An ending takes up where the first part left off. */
-static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together)
+/* An ending takes up where the first part left off. The host is ahead by at most a queue of launches. */
+static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together, double queue_s)
 {
     const ss_class_result *last = ss_last_to_end(first);
     for (int64_t class = 0; class < ending->folded.ranks.count; class ++) {
@@ -81,6 +81,7 @@ static void set_starts(ss_part_result *ending, const ss_part_result *first, bool
         const ss_class_result *before =
             starts_together ? last : &first->classes[first->folded.class_of[rank]];
         ending->classes[class].start_s = before->end_s;
+ending->classes[class].host_start_s = fmax(before->host_end_s, before->end_s - queue_s);
         memcpy(ending->classes[class].path_s, before->path_s, sizeof before->path_s);
     }
 }
@@ -100,7 +101,7 @@ int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options,
         ss_part_result *result = &out->parts[part];
         result->classes = SS_NEW(plan->pool, ss_class_result, result->folded.ranks.count);
         if (part > 0)
-            set_starts(result, &out->parts[0], plan->parts[part].starts_together);
+            set_starts(result, &out->parts[0], plan->parts[part].starts_together, plan->k->launch_queue * plan->operator_s);
         ss_run_state run = {.plan = plan,
                             .part = part,
                             .flows = &flows,

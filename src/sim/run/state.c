@@ -9,6 +9,8 @@ void ss_count_time(ss_rank_state *rank)
         spent->compute_s += elapsed_s;
     else if (rank->transferring > 0)
         spent->exposed_s += elapsed_s;
+else if (rank->launching > 0)
+spent->compute_s += elapsed_s;
     if (rank->transferring > 0)
         spent->comm_s += elapsed_s;
     spent->taken_s += rank->taken_share * elapsed_s;

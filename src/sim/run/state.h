@@ -11,6 +11,7 @@ typedef struct ss_rank_state ss_rank_state;
 typedef enum {
     SS_FINISHED,
     SS_STARTING,
+SS_UNISSUED, /* the host has not issued its next operation yet */
     SS_COMPUTING,
     SS_CATCHING_UP, /* on compute lost to communication */
     SS_AWAITING,
@@ -31,6 +32,10 @@ typedef struct ss_actor {
     struct ss_actor *next_in_meeting;
     ss_semaphore *wake_up;
     double path_s[SS_ACTIVITY_COUNT];
+
+/* The last sync before the cursor, as a count of compute's operations, and the host's work since. */
+int64_t sync_count;
+double host_s;
 } ss_actor;
 
 struct ss_rank_state {
@@ -38,9 +43,11 @@ struct ss_rank_state {
     const ss_rank_class *class;
     ss_class_result *result;
     ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
-    int computing, transferring;
+    int computing, transferring, launching; /* streams; the last wait for the host beside compute */
     double taken_share; /* of the GPU, by the transfers under way */
     double counted_until_s, last_done_s;
+int64_t sync_count; /* of the last sync that has happened, */
+double sync_s; /* and when the host went on from it */
 };
 
 typedef struct {

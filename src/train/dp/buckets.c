@@ -9,9 +9,13 @@
 #define FIRST_CAP_MIB 1
 #define LATER_CAP_MIB 25
 
+/* Megatron's buckets have a million elements for each replica, and at least this many millions. */
+#define LEAST_MILLIONS 40
+
 void ss_buckets_read(ss_data_parallel *dp, const ss_scenario *scenario, const ss_storage *weights)
 {
     bool has_cap = ss_value(scenario, SS_KEY_BUCKET_CAP_MB) != NULL;
+dp->scales_buckets = ss_is(scenario, SS_KEY_BUCKET_CAP_MB, "megatron");
     double cap_mib = ss_real(scenario, SS_KEY_BUCKET_CAP_MB);
     dp->first_bucket_bytes = floor(MIB * (has_cap ? cap_mib : FIRST_CAP_MIB));
     dp->bucket_bytes = floor(MIB * (has_cap ? cap_mib : LATER_CAP_MIB));
@@ -30,6 +34,8 @@ typedef struct {
     const ss_storage *storage;
     SS_VECTOR(bucket) buckets; /* in the order of issue */
     int64_t next, elements, tensors;
+int64_t gathered; /* buckets of new weights, from the last */
+ss_mark last_gather;
     double copy_bytes; /* per element, to put a gradient into its bucket or take it out */
 } bucket_set;
 
@@ -48,7 +54,9 @@ static void add_to_bucket(const reducer *r, bucket_set *set, bucket *open, int64
     *open = (bucket){ss_min(open->block, block), open->elements + ss_elements(&param->shape)};
     set->tensors++;
     double cap_bytes = set->buckets.count == 0 ? r->dp->first_bucket_bytes : r->dp->bucket_bytes;
-    if (open->elements > 0 && (double)(open->elements * set->storage->element_bytes) >= cap_bytes) {
+    if (r->dp->scales_buckets)
+cap_bytes = 1e6 * fmax(LEAST_MILLIONS, (double)set->storage->replicas.count) * (double)set->storage->element_bytes;
+if (open->elements > 0 && (double)(open->elements * set->storage->element_bytes) >= cap_bytes) {
         SS_PUSH(r->model->pool, set->buckets, *open);
         *open = (bucket){INT64_MAX, 0};
     }
@@ -89,7 +97,7 @@ static void hold_storage(reducer *r, const ss_storage *storage)
     bool keeps_both = !dp->splits_optimizer && storage->element_bytes != cast_bytes;
     ss_hold(r->builder, SS_PARAM_MEMORY,
             ss_mul(elements, keeps_both ? storage->element_bytes : cast_bytes));
-    ss_hold(r->builder, SS_BUFFER_MEMORY, keeps_both ? ss_mul(elements, cast_bytes) : 0);
+    ss_hold(r->builder, SS_BUFFER_MEMORY, keeps_both && !dp->train->is_autocast ? ss_mul(elements, cast_bytes) : 0);
     if (!storage->is_trained)
         return;
     bool copies = !dp->gradients_are_views && storage->replicas.count > 1;
@@ -154,12 +162,54 @@ static void hold_gradients(const reducer *r, int64_t block)
     }
 }
 
+/* Autocast keeps its copies of a block's matrices for backward, unless the block is recomputed. */
+static int64_t cast_bytes_of(const reducer *r, const ss_block *block)
+{
+    const ss_params *params = &block->kind->params;
+    int64_t elements = block->kind->borrowed_elements;
+    for (const ss_param *param = params->items; param < params->items + params->count; param++)
+        elements += param->shape.dims > 1 && !block->kind->only_looks_up ? ss_elements(&param->shape) : 0;
+    return r->dp->train->is_autocast && !block->kind->is_recomputed ? ss_mul(elements, r->dp->train->element_bytes) : 0;
+}
+
+/* The step's first forward gathers the weights that the last step updated, a bucket at a time. */
+static void gather_weights(const reducer *r, bucket_set *set, int64_t block)
+{
+    ss_builder *builder = r->builder;
+    
+    for (; set->gathered < set->buckets.count; set->gathered++) {
+        const bucket *next = SS_LAST(set->buckets) - set->gathered;
+        ss_mark needed = set->last_gather;
+        if (set->gathered > 0 && next[1].block > block)
+            return;
+        int64_t bytes = ss_mul(ss_round_up(next->elements, set->storage->replicas.count), r->dp->train->element_bytes);
+        set->last_gather = ss_emit_after(builder, ss_collective_op(builder->plan, SS_REPLICA_STREAM, set->storage->replicas, SS_ALL_GATHER, bytes), "parameters", ss_latest(builder, SS_COMPUTE_STREAM));
+        ss_await(builder, SS_COMPUTE_STREAM, needed);
+    }
+    if (set->buckets.count > 0 && set->buckets.items[0].block <= block)
+        ss_await(builder, SS_COMPUTE_STREAM, set->last_gather);
+}
+
+static void before_block(void *state, const ss_pass *pass, int64_t index)
+{
+    reducer *r = state;
+    if (pass->is_backward)
+        return;
+    for (int64_t i = 0; r->dp->overlaps_gathers && r->dp->splits_optimizer && i < r->sets.count; i++)
+        gather_weights(r, &r->sets.items[i], index);
+    ss_hold(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, &r->model->blocks.items[index]));
+}
+
 static void after_block(void *state, const ss_pass *pass, int64_t index)
 {
     reducer *r = state;
     const ss_block *block = &r->model->blocks.items[index];
-    if (!pass->makes_gradients)
-        return;
+    if (pass->makes_gradients || !r->dp->train->is_training)
+ss_release(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, block));
+if (!pass->makes_gradients)
+return;
+const ss_plan *plan = r->builder->plan;
+ss_emit(r->builder, ss_host_op(plan, plan->k->ddp_operators * (double)block->kind->params.count), block->name);
     bool reduces = pass->is_last_micro_batch || r->dp->train->accumulate == SS_SYNC;
     hold_gradients(r, index);
     for (bucket_set *set = r->sets.items; set < r->sets.items + r->sets.count; set++) {
@@ -190,4 +240,4 @@ static void await_reductions(void *state)
 }
 
 const ss_wrapper ss_bucket_wrapper = {
-    .start_step = start_step, .after_block = after_block, .await_reductions = await_reductions};
+    .start_step = start_step, .before_block = before_block, .after_block = after_block, .await_reductions = await_reductions};

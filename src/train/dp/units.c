@@ -100,8 +100,19 @@ static double reorder_bytes(const ss_fsdp *f, const ss_unit_state *u)
     return u->unit->storage->cut_dim > 0 && shards_of(u) > 1 ? 2 * (double)computed_bytes(f, u) : 0;
 }
 
+/* A unit has hooks before forward, and before and after backward. Each takes a third of its host time. */
+static void run_hooks(const ss_fsdp *f, const ss_unit_state *u)
+{
+    const ss_constants *k = f->builder->plan->k;
+    double operators = f->dp->is_flat ? k->fsdp1_operators : k->fsdp2_operators;
+    if (reorder_bytes(f, u) > 0)
+        operators += k->column_cut_operators * (double)u->unit->params.count;
+    ss_emit(f->builder, ss_host_op(f->builder->plan, u->unit->params.count > 0 ? operators / 3 : 0), u->unit->name);
+}
+
 void ss_use_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
 {
+run_hooks(f, u);
     ss_gather_unit(f, u, pass);
     if (u->state != SS_ARRIVING)
         return;
@@ -137,12 +148,19 @@ void ss_free_after_forward(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
     free_unit(f, u, f->dp->train->is_training ? kept_fraction(f, u) : 0);
 }
 
+static void hold_fresh_gradients(ss_fsdp *f, ss_unit_state *u, int64_t bytes)
+{
+    bytes = u->unit->storage->is_trained ? ss_min(bytes, computed_bytes(f, u) - u->fresh_bytes) : 0;
+    ss_hold(f->builder, SS_GRAD_MEMORY, bytes);
+    u->fresh_bytes += bytes;
+}
+
+/* A block's gradients appear as its activations are freed, so only one is there from the start. */
 void ss_begin_gradients(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
 {
     (void)pass;
-    if (u->unit->storage->is_trained && !u->is_in_backward)
-        ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
-    u->is_in_backward = true;
+    const ss_block_kind *kind = f->block->kind;
+    hold_fresh_gradients(f, u, ss_mul(ss_largest_elements(&kind->params) + kind->borrowed_elements, f->dp->train->element_bytes));
 }
 
 static int64_t kept_gradient_bytes(const ss_fsdp *f, const ss_unit_state *u)
@@ -170,8 +188,7 @@ void ss_drop_reduce_input(ss_fsdp *f)
 /* FSDP1 joins the gradients into one flat tensor before it frees the unit. */
 static void join_gradients(ss_fsdp *f, const ss_unit_state *u)
 {
-    ss_drop_reduce_input(f);
-    ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
+ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
     ss_release(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
 }
 
@@ -183,16 +200,18 @@ static void pack_gradients(ss_fsdp *f, ss_unit_state *u)
     int64_t input_bytes = whole_bytes(u, train->reduce_bytes);
     /* FSDP1 only joins them here, and casts on its reduce stream. */
     int64_t packed_bytes = f->dp->is_flat ? source_bytes : input_bytes;
-    bool adds_to_shard = train->grad_accum > 1 && train->accumulate != SS_NO_SYNC;
+    int64_t reordered_bytes = reorder_bytes(f, u) > 0 ? ss_mul(ss_largest_elements(&u->unit->params), train->element_bytes) : 0;
+bool adds_to_shard = train->grad_accum > 1 && train->accumulate != SS_NO_SYNC;
     if (!f->dp->is_flat)
         ss_await(f->builder, SS_COMPUTE_STREAM, f->last_reduce_scatter);
     ss_drop_reduce_input(f);
-    ss_hold(f->builder, SS_BUFFER_MEMORY, input_bytes);
+    ss_hold(f->builder, SS_BUFFER_MEMORY, input_bytes + reordered_bytes);
     f->last_reduce_bytes = input_bytes;
     ss_emit_copy(f->builder, u->unit->name,
                  (double)(source_bytes + packed_bytes) +
                      (adds_to_shard ? 3 * (double)stored_bytes(u) : 0) + reorder_bytes(f, u));
-    ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
+    ss_release(f->builder, SS_BUFFER_MEMORY, reordered_bytes);
+ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
     u->has_whole_gradient = false;
 }
 
@@ -211,7 +230,8 @@ static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
                                      SS_ALL_REDUCE, ss_mul(u->shard_elements, reduce_bytes));
         ss_emit_after(builder, sum, u->unit->name, f->last_reduce_scatter);
     }
-    if (shards_of(u) == 1) /* the input itself becomes the gradient */
+    /* FSDP1 lets go of the input at once. With one shard, the input itself becomes the gradient. */
+if (f->dp->is_flat || shards_of(u) == 1)
         ss_drop_reduce_input(f);
     if (!u->has_gradient)
         ss_hold(builder, SS_GRAD_MEMORY, stored_bytes(u));
@@ -225,7 +245,9 @@ void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
     bool reduces = pass->is_last_micro_batch || dp->train->accumulate != SS_NO_SYNC;
     /* FSDP1's SHARD_GRAD_OP, and pipelines, keep the weights for the next micro-batch. */
     bool stays_whole = !reduces && !dp->frees_units && (dp->is_flat || dp->is_in_pipeline);
-    u->is_in_backward = false;
+    run_hooks(f, u);
+hold_fresh_gradients(f, u, SS_TOO_LARGE);
+u->fresh_bytes = 0;
     if (dp->is_flat && is_trained)
         join_gradients(f, u);
     if (!stays_whole)

@@ -31,7 +31,7 @@ bool ss_block_work_of(ss_block_work *out, ss_block_method *method, const ss_bloc
     int64_t buffer_bytes = ss_mul(ss_elements(block), storage->param_bytes);
     *out = (ss_block_work){.state_bytes = ss_mul(buffer_bytes, storage->extra_buffers),
                            .moments = storage->extra_buffers,
-                           .dtype = SS_FP32};
+                           .dtype = storage->factor_dtype, .refresh_dtype = storage->factor_dtype, .operators = 1};
     if (method != NULL && method(out, storage, block))
         return true;
     out->state_bytes = ss_add(out->state_bytes, buffer_bytes);
@@ -45,8 +45,7 @@ static double products_s(const ss_device *device, const ss_product *products, in
     const ss_constants *c = device->k;
     double sum_s = 0, slowdown = dtype == SS_FP32 ? c->gemm_efficiency / c->fp32_efficiency : 1;
     for (const ss_product *p = products; p < products + count; p++)
-        sum_s += p->times * fmax(c->eager_kernel_s,
-                                 slowdown * ss_gemm_alone_s(device, p->m, p->n, p->k, dtype));
+        sum_s += p->times * slowdown * ss_gemm_alone_s(device, p->m, p->n, p->k, dtype);
     return sum_s;
 }
 
@@ -74,14 +73,14 @@ static double decomposition_s(const ss_device *device, const char *name, double 
         log(y->next->valuedouble / y->valuedouble) / log(x->next->valuedouble / x->valuedouble);
     double measured_s = y->valuedouble * pow(order / x->valuedouble, power);
     double extra_flops = flops_per_cube * fmax(0, pow(order, 3) - pow(x->next->valuedouble, 3));
-    return fmax(device->k->eager_kernel_s, time_factor * measured_s) +
+    return time_factor * measured_s +
            extra_flops / ss_peak_flops_per_s(device, SS_FP32);
 }
 
 static double refresh_s(const ss_device *device, const void *kernel)
 {
     const ss_block_work *work = kernel;
-    double sum_s = products_s(device, work->refresh, work->refresh_count, SS_FP32);
+    double sum_s = products_s(device, work->refresh, work->refresh_count, work->refresh_dtype);
     for (int i = 0; i < work->eigh_sizes.dims; i++)
         sum_s += decomposition_s(device, "eigh_s", (double)work->eigh_sizes.extent[i],
                                  device->k->eigh_time, 9);

@@ -12,7 +12,10 @@ typedef enum { SS_LOCAL_ROWS, SS_REPLICATE, SS_ROUND_ROBIN } ss_assignment;
 typedef struct {
     const ss_optimizer_kind *kind;
     int states_per_element, states_per_row; /* of all that is not in blocks */
-    int64_t frequency;                      /* steps from one refresh to the next */
+    int64_t state_bytes; /* of one such value; 0 for the size of a weight */
+bool has_denominator;
+bool is_fused; /* else it is foreach */
+int64_t frequency;                      /* steps from one refresh to the next */
 
     /* The rest is for block optimizers. */
     bool uses_blocks, blocks_embeddings, grafts;
@@ -32,6 +35,8 @@ const ss_optimizer_kind *ss_optimizer_named(const char *name);
  */
 int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss_scenario *scenario,
                       ss_error *err);
+
+int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage *storage);
 
 /* Per element of this storage: the weights and the state that every replica is sure to hold. */
 int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,

@@ -14,7 +14,8 @@ static bool add_block(ss_block_work *work, const ss_block_storage *storage, cons
             (ss_product){1, (double)side, (double)side, (double)side};
         work->eigh_sizes.extent[work->eigh_sizes.dims++] = side;
     }
-    return true;
+    work->operators = storage->is_packed ? 17 : 9;
+return true;
 }
 
 const ss_optimizer_kind ss_optimizer_shampoo = {

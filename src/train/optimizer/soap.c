@@ -19,7 +19,8 @@ static bool add_block(ss_block_work *work, const ss_block_storage *storage, cons
         if (side > 1)
             work->qr_sizes.extent[work->qr_sizes.dims++] = side;
     }
-    return true;
+    work->operators = 22;
+return true;
 }
 
 const ss_optimizer_kind ss_optimizer_soap = {

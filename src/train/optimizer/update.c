@@ -65,8 +65,8 @@ static void exchange_rows(ss_builder *builder, const ss_distributor *d, const ta
 static void share_updates(ss_builder *builder, const ss_distributor *d, const task *t)
 {
     const ss_storage *storage = d->storage;
-    if (d->dp->splits_optimizer) {
-        int64_t bytes = ss_mul(ss_round_up(d->shard_elements, storage->replicas.count),
+    if (d->dp->splits_optimizer && !d->dp->overlaps_gathers) {
+int64_t bytes = ss_mul(ss_round_up(d->shard_elements, storage->replicas.count),
                                d->dp->train->element_bytes);
         ss_emit_blocking(builder,
                          ss_collective_op(builder->plan, SS_REPLICA_STREAM, storage->replicas,
@@ -92,9 +92,13 @@ static void emit_task(ss_builder *builder, const ss_distributor *d, const task *
         gather_whole_gradients(builder, d);
     if (assignment == SS_ROUND_ROBIN)
         exchange_rows(builder, d, t, false);
-    if (refreshes)
-        ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.refresh), "refresh");
-    ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.step), "update");
+    if (refreshes && !ss_is_no_work(t->update.refresh)) {
+ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.refresh), "refresh");
+ss_emit_sync(builder); /* a decomposition returns only when it is done */
+}
+    ss_hold(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
+ss_emit(builder, ss_launched(builder->plan, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.step), t->update.operators), "update");
+ss_release(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
     share_updates(builder, d, t);
     if (assignment == SS_ROUND_ROBIN)
         exchange_rows(builder, d, t, true);
@@ -105,8 +109,8 @@ static void hold_state(ss_builder *builder, const ss_distributor *d, const task 
     int64_t copy_bytes = d->optimizer->assignment == SS_LOCAL_ROWS
                              ? 0
                              : t->block_elements * d->storage->element_bytes;
-    ss_hold(builder, SS_OPTIMIZER_MEMORY, t->update.state_bytes);
-    ss_hold(builder, SS_BUFFER_MEMORY, ss_mul(t->send_bytes, d->trainers.count) + copy_bytes);
+    ss_hold_all_step(builder, SS_OPTIMIZER_MEMORY, t->update.state_bytes);
+    ss_hold_all_step(builder, SS_BUFFER_MEMORY, ss_mul(t->send_bytes, d->trainers.count) + copy_bytes);
 }
 
 /* The endings get their programs in step, so one index serves them all. */
@@ -138,7 +142,9 @@ static const task *tasks_of(ss_distributor *d, const ss_shard_work *work)
         ss_update *sum = &tasks[d->splits ? work->split.owners[i] : 0].update;
         *sum = (ss_update){ss_work_add(sum->step, block.step),
                            ss_work_add(sum->refresh, block.refresh),
-                           ss_add(sum->state_bytes, block.state_bytes)};
+                           ss_add(sum->state_bytes, block.state_bytes),
+sum->scratch_bytes + ss_elements(&work->blocks.items[i]) * d->storage->element_bytes, /* the direction */
+sum->operators + block.operators};
     }
     return tasks;
 }
@@ -243,6 +249,6 @@ void ss_describe_update(cJSON *json, ss_pool *pool, const ss_plan *plan,
         buffer_bytes += work.split.send_bytes * d->trainers.count;
     }
     ss_json_add_int(optimizer, "state_bytes",
-                    ss_program_of(plan, 1, rank)->peak_bytes[SS_OPTIMIZER_MEMORY]);
+                    ss_program_of(plan, 1, rank)->lasting_bytes[SS_OPTIMIZER_MEMORY]);
     ss_json_add_int(optimizer, "gather_buffer_bytes", buffer_bytes);
 }

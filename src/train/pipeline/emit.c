@@ -24,7 +24,8 @@ static void exchange(const emitter *e, int64_t from, int64_t to, bool receives)
     const char *name = to < from ? "gradients" : "activations";
     if (receives) {
         ss_await(builder, SS_COMPUTE_STREAM, ss_emit(builder, op, name));
-        ss_emit(builder, e->passes->model->reassembly, name);
+        ss_emit_sync(builder);
+ss_emit(builder, e->passes->model->reassembly, name);
     } else {
         ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
     }
@@ -41,8 +42,10 @@ static void emit_action(const emitter *e, int64_t index)
     int64_t onwards = action.kind == SS_ACTION_FORWARD ? 1 : -1;
     bool is_last = is_last_micro_batch(e, index), travels = action.kind != SS_ACTION_WEIGHT_GRAD;
     e->passes->builder->phase = action.kind == SS_ACTION_FORWARD ? SS_FORWARD : SS_BACKWARD;
-    if (travels)
-        exchange(e, action.stage - onwards, action.stage, true);
+    if (action.kind == SS_ACTION_FORWARD && action.stage == 0)
+ss_emit_sync(e->passes->builder); /* to copy the micro-batch in */
+if (travels)
+exchange(e, action.stage - onwards, action.stage, true);
     ss_run_pass(e->passes, action.kind, e->pipeline->chunk_of[action.stage], is_last);
     if (travels)
         exchange(e, action.stage, action.stage + onwards, false);

@@ -22,7 +22,7 @@ typedef struct {
     const char *name;
     int64_t in_channels, out_channels, groups;
     ss_window windows[SS_MAX_SPATIAL_DIMS]; /* of a conv or a pool */
-    bool is_periodic;
+    bool is_periodic, ends_module;
     ss_params params;
 } ss_conv_layer;
 

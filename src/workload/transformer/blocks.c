@@ -1,6 +1,7 @@
 #include "workload/transformer/blocks.h"
 
 #include "base/checked.h"
+#include "workload/transformer/activations.h"
 
 #include <math.h>
 
@@ -13,8 +14,8 @@ typedef struct {
 /* One half of a layer in one direction. Its first and last matmuls are those beside collectives. */
 typedef struct {
     ss_work first, middle, last;
-    double host_s;
-    bool gathers, reduces;           /* over tp, before and after */
+    double operators;
+bool gathers, reduces;           /* over tp, before and after */
     bool gathers_keys, reduces_keys; /* over cp */
 } segment;
 
@@ -23,18 +24,11 @@ static void add(const writer *w, ss_op op)
     ss_ops_add(w->ops, w->maker->plan->pool, op);
 }
 
-static void add_kernel(const writer *w, ss_work work, double host_s)
+static void add_kernel(const writer *w, ss_work work, double operators)
 {
-    ss_op kernel = ss_kernel_op(w->activity, work);
-    kernel.host_s = host_s;
-    add(w, kernel);
+add(w, ss_launched(w->maker->plan, ss_kernel_op(w->activity, work), operators));
 }
 
-static double cross_node_s(const ss_device *device, const void *kernel)
-{
-    (void)kernel;
-    return device->k->cross_node_tp_s;
-}
 
 /* The `hidden` work runs beside the collective; without any, the collective blocks the compute
  * stream. */
@@ -42,9 +36,6 @@ static void add_tp_collective(const writer *w, ss_collective op, ss_work hidden)
 {
     ss_plan *plan = w->maker->plan;
     bool overlaps = !ss_is_no_work(hidden);
-    if (plan->cluster->common_ranks_per_node % w->maker->tp.count != 0 &&
-        plan->cluster->nodes > 1 && !plan->comm->is_ideal)
-        add_kernel(w, ss_work_of(&plan->devices, cross_node_s, NULL), 0);
     add(w, ss_collective_op(plan, overlaps ? SS_MODEL_STREAM : SS_COMPUTE_STREAM, w->maker->tp, op,
                             ss_to_size(ss_hidden_bytes(&w->maker->layer))));
     if (overlaps) {
@@ -75,7 +66,7 @@ static void add_segment(const writer *w, segment s)
     add_kernel(w,
                ss_work_add(ss_work_add(ss_work_times(1 - before, s.first), s.middle),
                            ss_work_times(1 - after, s.last)),
-               s.host_s);
+               s.operators);
     if (s.reduces_keys)
         add_cp_collective(w, SS_REDUCE_SCATTER);
     if (s.reduces)
@@ -94,22 +85,22 @@ static ss_work backward_of(const ss_block_maker *maker, ss_block_kind *kind,
     return layer->input_grad;
 }
 
-static segment forward_segment(const ss_half_layer *half, double host_s, bool is_attention)
+static segment forward_segment(const ss_half_layer *half, double operators, bool is_attention)
 {
     return (segment){.first = half->in.forward,
                      .middle = ss_work_add(half->core.forward, half->elementwise.forward),
                      .last = half->out.forward,
-                     .host_s = host_s,
+                     .operators = operators,
                      .gathers = true,
                      .reduces = true,
                      .gathers_keys = is_attention};
 }
 
 static segment backward_segment(const ss_block_maker *maker, ss_block_kind *kind,
-                                const ss_half_layer *half, double host_s, bool is_attention)
+                                const ss_half_layer *half, double operators, bool is_attention)
 {
     segment s = {.middle = ss_work_add(half->core.input_grad, half->elementwise.input_grad),
-                 .host_s = host_s,
+                 .operators = operators,
                  .gathers = true,
                  .reduces = true,
                  .gathers_keys = is_attention,
@@ -119,43 +110,46 @@ static segment backward_segment(const ss_block_maker *maker, ss_block_kind *kind
     return s;
 }
 
-static segment redone_segment(const ss_half_layer *half, double host_s, bool is_attention,
+static segment redone_segment(const ss_half_layer *half, double operators, bool is_attention,
                               ss_redo redo)
 {
     ss_half_layer redone = ss_redone_half(half, redo, is_attention);
-    segment s = forward_segment(&redone, redo == SS_REDO_ATTENTION ? 0 : host_s, is_attention);
+    segment s = forward_segment(&redone, operators, is_attention);
     s.gathers = !ss_is_no_work(redone.in.forward);
     s.reduces = redo == SS_REDO_FULL || redo == SS_REDO_SAVE_QKV;
     s.gathers_keys &= s.reduces;
     return s;
 }
 
+static void set_activations(ss_block_kind *kind, ss_activations activations)
+{
+    kind->saved_bytes = ss_to_size(activations.kept_bytes);
+    kind->forward_scratch_bytes = ss_to_size(activations.forward_scratch_bytes);
+    kind->backward_scratch_bytes = ss_to_size(activations.backward_scratch_bytes);
+}
+
 const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, bool has_window)
 {
     const ss_layer_setting *setting = &maker->layer;
-    const ss_constants *k = maker->plan->k;
+    
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     ss_half_layer halves[] = {ss_attention_half(setting, has_window), ss_mlp_half(setting)};
-    /* Launching a half's forward is a sixth of the layer's host time; its backward is twice that.
-     */
-    double host_s = k->host_layer_s * (maker->tp.count > 1 ? k->host_tp_factor : 1) / 6;
+    /* A half's forward is a sixth of the layer's operators, and its backward a third. */
+    double operators = ss_layer_operators(setting) / 6;
+    const double issued[] = {!maker->graphs_attention, 1};
     for (int half = 0; half < 2; half++)
         add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK},
-                    forward_segment(&halves[half], host_s, half == 0));
+                    forward_segment(&halves[half], issued[half] * operators, half == 0));
     for (int half = 0; redo != SS_REDO_NONE && half < 2; half++)
         add_segment(&(writer){maker, &kind->backward, SS_RECOMPUTE_WORK},
-                    redone_segment(&halves[half], host_s, half == 0, redo));
+                    redone_segment(&halves[half], issued[half] * ss_redo_operators(setting, redo) / 2, half == 0, redo));
     for (int half = 1; half >= 0; half--)
         add_segment(&(writer){maker, &kind->backward, SS_BACKWARD_WORK},
-                    backward_segment(maker, kind, &halves[half], 2 * host_s, half == 0));
+                    backward_segment(maker, kind, &halves[half], issued[half] * 2 * operators, half == 0));
 
-    double all_bytes = ss_layer_saved_bytes(setting, SS_REDO_NONE);
-    double kept_bytes = fmin(all_bytes, ss_layer_saved_bytes(setting, redo));
     kind->params = ss_layer_params(maker->plan->pool, setting->model, maker->tp.count);
-    kind->saved_bytes = ss_to_size(kept_bytes);
-    kind->forward_scratch_bytes = ss_to_size(k->backward_workspace * all_bytes);
-    kind->backward_scratch_bytes =
-        ss_add(ss_to_size(all_bytes - kept_bytes), kind->forward_scratch_bytes);
+    kind->is_recomputed = redo != SS_REDO_NONE && redo != SS_REDO_ATTENTION;
+    set_activations(kind, ss_layer_activations(setting, redo));
     return kind;
 }
 
@@ -165,9 +159,9 @@ static ss_block_kind *end_block(const ss_block_maker *maker, ss_layer_work work,
 {
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK},
-                (segment){.middle = work.forward, .gathers = is_head, .reduces = !is_head});
+                (segment){.middle = work.forward, .operators = maker->plan->k->module_operators, .gathers = is_head, .reduces = !is_head});
     add_segment(&(writer){maker, &kind->backward, SS_BACKWARD_WORK},
-                (segment){.middle = backward_of(maker, kind, &work),
+                (segment){.middle = backward_of(maker, kind, &work), .operators = maker->plan->k->module_operators,
                           .gathers = !is_head,
                           .reduces = is_head});
     return kind;
@@ -176,7 +170,8 @@ static ss_block_kind *end_block(const ss_block_maker *maker, ss_layer_work work,
 const ss_block_kind *ss_embedding_block(const ss_block_maker *maker)
 {
     ss_block_kind *kind = end_block(maker, ss_embedding_work(&maker->layer), false);
-    kind->params = ss_embedding_params(maker->plan->pool, maker->layer.model, maker->tp.count);
+    kind->only_looks_up = true;
+kind->params = ss_embedding_params(maker->plan->pool, maker->layer.model, maker->tp.count);
     return kind;
 }
 
@@ -185,6 +180,18 @@ const ss_block_kind *ss_head_block(const ss_block_maker *maker)
     ss_block_kind *kind = end_block(maker, ss_head_work(&maker->layer), true);
     kind->params = ss_head_params(maker->plan->pool, maker->layer.model, maker->tp.count,
                                   maker->head_has_weight);
-    kind->saved_bytes = ss_to_size(ss_head_saved_bytes(&maker->layer));
+    kind->borrowed_elements = maker->head_has_weight ? 0 : maker->layer.local.vocab * maker->layer.model->hidden;
+    set_activations(kind, ss_head_activations(&maker->layer));
+    return kind;
+}
+
+const ss_block_kind *ss_loss_block(const ss_block_maker *maker)
+{
+    ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
+    ss_layer_work work = ss_loss_work(&maker->layer);
+    add_kernel(&(writer){maker, &kind->forward, SS_FORWARD_WORK}, work.forward, maker->plan->k->module_operators);
+    add_kernel(&(writer){maker, &kind->backward, SS_BACKWARD_WORK}, work.input_grad, maker->plan->k->module_operators);
+    kind->is_outside_model = true;
+    set_activations(kind, ss_loss_activations(&maker->layer));
     return kind;
 }

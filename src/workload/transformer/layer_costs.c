@@ -1,5 +1,7 @@
 #include "workload/transformer/layer_costs.h"
 
+#include "io/text.h"
+
 #include <math.h>
 
 /* A flash kernel's backward rebuilds the scores: five matmuls against forward's two. */
@@ -23,15 +25,20 @@ static double elementwise_s(const ss_device *device, const void *kernel)
     const token_pass *pass = kernel;
     const ss_layer_setting *s = pass->setting;
     const ss_constants *k = device->k;
-    double bytes = k->residual_bytes / 2 * (double)s->model->hidden / s->outer_split +
-                   k->inner_bytes * pass->width;
+    double norm_bytes = s->fusion == SS_FUSE_NOTHING ? k->unfused_norm_bytes : 0;
+double bytes = (k->residual_bytes + norm_bytes) / 2 * (double)s->model->hidden / s->outer_split + k->inner_bytes * pass->width;
     return traffic_s(device, s, bytes) * k->elementwise_time *
-           (s->is_compiled ? k->compiled_traffic : 1);
+           (s->is_compiled ? k->compiled_traffic : s->fusion == SS_FUSE_ALL ? k->fused_traffic : 1);
 }
 
 static ss_layer_work elementwise_work(const ss_layer_setting *s, double inner_width)
 {
     return ss_weightless(ss_work_of(s->gpus, elementwise_s, &(token_pass){s, inner_width}), 2);
+}
+
+bool ss_runs_flash3(const ss_device *device)
+{
+return ss_equal(device->gpu->generation, "hopper");
 }
 
 /* The width is how far back a token attends. */
@@ -44,10 +51,11 @@ static double attention_s(const ss_device *device, const void *kernel)
     if (!s->is_flash)
         return ss_flops_s(device, 4 * s->tokens * s->seq_len * (double)s->local.query, s->dtype) +
                traffic_s(device, s, k->scores_bytes * heads * s->seq_len);
-    ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
+    bool is_old = s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
+ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
                               pass->width * (2 - pass->width / s->seq_len)};
     return ss_attention_alone_s(device, &attention, s->dtype) * k->attention_time *
-           k->old_attention_time * k->power_cap_time;
+           k->throttled_time * (is_old ? k->flash2_time : 1) * (s->attention == SS_FLASH1 ? k->flash1_time : 1);
 }
 
 static ss_layer_work attention_work(const ss_layer_setting *s, bool has_window)
@@ -97,10 +105,6 @@ ss_half_layer ss_redone_half(const ss_half_layer *half, ss_redo redo, bool is_at
     return redone;
 }
 
-double ss_hidden_bytes(const ss_layer_setting *s)
-{
-    return s->tokens * (double)s->model->hidden * s->element_bytes;
-}
 
 ss_layer_work ss_embedding_work(const ss_layer_setting *s)
 {
@@ -111,53 +115,44 @@ ss_layer_work ss_embedding_work(const ss_layer_setting *s)
                                ss_copy(s->gpus, 3 * ss_hidden_bytes(s) + gradient_bytes)};
 }
 
+
+
+
+
+
+ss_layer_work ss_head_work(const ss_layer_setting *s)
+{
+    return ss_linear(s->gpus, s->tokens, (double)s->model->hidden, (double)s->local.vocab, s->dtype);
+}
+
 /* The loss's forward or backward; the width is the vocabulary. */
 static double loss_s(const ss_device *device, const void *kernel)
 {
     const token_pass *pass = kernel;
-    return device->k->elementwise_time *
-           traffic_s(device, pass->setting, device->k->loss_bytes * pass->width) / 2;
+    const ss_constants *k = device->k;
+    double bytes = pass->setting->fuses_loss ? k->fused_loss_bytes : k->loss_bytes;
+    return k->elementwise_time * traffic_s(device, pass->setting, bytes * pass->width) / 2;
 }
 
-ss_layer_work ss_head_work(const ss_layer_setting *s)
+ss_layer_work ss_loss_work(const ss_layer_setting *s)
 {
-    double vocab = (double)s->local.vocab;
-    ss_work loss = ss_work_of(s->gpus, loss_s, &(token_pass){s, s->has_loss ? vocab : 0});
-    return ss_layer_work_add(
-        ss_linear(s->gpus, s->tokens, (double)s->model->hidden, vocab, s->dtype),
-        ss_weightless(loss, 1));
+    return ss_weightless(ss_work_of(s->gpus, loss_s, &(token_pass){s, (double)s->local.vocab}), 1);
 }
 
-/* Per token, in bytes of 16-bit activations. */
-static double kept_per_token(const ss_layer_setting *s, ss_redo redo)
+/* Compiled code calls its kernels directly, past DTensor's and the checkpoint's dispatch. */
+double ss_layer_operators(const ss_layer_setting *s)
 {
     const ss_constants *k = s->k;
-    double hidden = (double)s->model->hidden / s->outer_split, ffn = (double)s->local.ffn;
-    double query = (double)s->local.query, key = (double)s->local.key;
-    if (redo == SS_REDO_FULL)
-        return 2 * hidden;
-    if (redo == SS_REDO_SAVE_QKV)
-        return 2 * (hidden + query + 2 * key);
-    if (redo == SS_REDO_OP) /* the input, the attention's output and every other matmul's */
-        return 2 * (2 * hidden + 2 * query + key + ffn);
-    double textbook = 8 * hidden + 4 * (query + key) + (s->model->is_gated ? 6 : 4) * ffn;
-    double unfused = s->model->is_gated && !s->is_compiled ? 12 * hidden + 2 * ffn : 0;
-    /* Without flash attention, assume that dropout masks are stored too. */
-    double masks = s->is_flash ? 0 : 2 * hidden;
-    double scores =
-        s->is_flash || redo == SS_REDO_ATTENTION ? 0 : 5 * (double)s->local.heads * s->seq_len;
-    double gathered = k->gathered_input_share * 4 * ((double)s->model->hidden - hidden);
-    return k->activation_factor * (textbook + k->unfused_share * unfused + masks + scores) +
-           gathered;
+    double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
+    if (s->is_compiled)
+        return k->compiled_operators * operators;
+    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) + (s->linear_dtype == SS_FP8 ? k->fp8_operators : 0);
 }
 
-double ss_layer_saved_bytes(const ss_layer_setting *s, ss_redo redo)
+double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)
 {
-    return s->tokens * kept_per_token(s, redo) * s->element_bytes / 2;
-}
-
-double ss_head_saved_bytes(const ss_layer_setting *s)
-{
-    double per_logit = s->has_loss ? fmax(s->k->logit_bytes, s->element_bytes) : s->element_bytes;
-    return s->tokens * (double)s->local.vocab * per_logit + 2 * ss_hidden_bytes(s) / s->outer_split;
+    if (redo == SS_REDO_NONE || redo == SS_REDO_ATTENTION)
+        return 0;
+    double dispatch = redo == SS_REDO_FULL ? s->k->checkpoint_operators : s->k->selective_operators;
+    return ss_layer_operators(s) / 3 + (s->is_compiled ? 0 : dispatch);
 }

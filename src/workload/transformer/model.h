@@ -36,6 +36,16 @@ int64_t ss_transformer_parameters(ss_pool *pool, const ss_transformer *model);
 /* Forward FLOPs as MFU counts them: attention in full, nothing for recomputing. */
 double ss_transformer_flops_per_token(const ss_transformer *model, int64_t seq_len);
 
+/* What a layer's architecture adds to the tensors that it keeps. */
+typedef struct {
+    int norms; /* of the hidden width */
+    bool has_qk_norms;
+    int input_matrices; /* that take the normed residual stream: 5 in Llama */
+    bool caps_logits, keeps_fp32_norms;
+} ss_layer_parts;
+
+ss_layer_parts ss_transformer_parts(const ss_transformer *model);
+
 bool ss_layer_has_window(const ss_transformer *model, int64_t layer);
 
 #endif

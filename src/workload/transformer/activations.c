@@ -1,0 +1,131 @@
+/* The static functions give bytes per token. */
+#include "workload/transformer/activations.h"
+
+#include <math.h>
+
+#define FP32_BYTES 4.0
+
+/* Under autocast, embeddings and norms give fp32, and so the residual stream stays in it. */
+static double stream_element_bytes(const ss_layer_setting *s)
+{
+    return s->is_autocast ? fmax(FP32_BYTES, s->element_bytes) : s->element_bytes;
+}
+
+static double stream_bytes(const ss_layer_setting *s)
+{
+    return (double)s->model->hidden * stream_element_bytes(s) / s->outer_split;
+}
+
+/* Per element. An unfused norm keeps its input in fp32, and the normalised values too. */
+static double norm_bytes(const ss_layer_setting *s)
+{
+    if (s->fusion != SS_FUSE_NOTHING || s->is_compiled)
+        return stream_element_bytes(s);
+    return FP32_BYTES + (ss_transformer_parts(s->model).keeps_fp32_norms ? FP32_BYTES : stream_element_bytes(s));
+}
+
+static double norms_bytes(const ss_layer_setting *s)
+{
+    ss_layer_parts parts = ss_transformer_parts(s->model);
+    double qk_width = parts.has_qk_norms ? (double)(s->local.query + s->local.key) : 0;
+    return norm_bytes(s) * (parts.norms * (double)s->model->hidden / s->outer_split + qk_width);
+}
+
+
+static double matmul_input_width(const ss_layer_setting *s)
+{
+    return (double)s->model->hidden / (s->regathers_inputs ? s->outer_split : 1);
+}
+
+/* Matmuls share an input unless autocast gives each a copy. In fp8 they keep only the cast one. */
+static double matmul_inputs_bytes(const ss_layer_setting *s)
+{
+    double copies = s->is_autocast && !s->is_compiled ? ss_transformer_parts(s->model).input_matrices : 2;
+    double width = copies * matmul_input_width(s) + (double)s->local.ffn;
+    return s->linear_dtype == SS_FP8 ? width + (double)s->local.query : width * s->element_bytes;
+}
+
+static double score_bytes(const ss_layer_setting *s)
+{
+    return s->is_flash ? 0 : (double)s->local.heads * s->seq_len * s->element_bytes;
+}
+
+/* Plain attention repeats the keys and values for each head. Dropout adds a mask and its output. */
+static double attention_bytes(const ss_layer_setting *s, bool keeps_scores)
+{
+    double query = (double)s->local.query, heads = (double)s->local.heads;
+    if (s->is_flash)
+        return 2 * (query + (double)s->local.key) * s->element_bytes + FP32_BYTES * heads;
+    double dropped_bytes = s->has_dropout ? heads * s->seq_len + score_bytes(s) : 0;
+    return 4 * query * s->element_bytes + (keeps_scores ? score_bytes(s) + dropped_bytes : 0);
+}
+
+/* The activation's inputs. Unless one kernel also does the gating, its output as well. */
+static double mlp_bytes(const ss_layer_setting *s)
+{
+    bool is_fused = s->fusion == SS_FUSE_ALL || s->is_compiled;
+    return (!s->model->is_gated ? 1 : is_fused ? 2 : 3) * (double)s->local.ffn * s->element_bytes;
+}
+
+static double whole_layer_bytes(const ss_layer_setting *s, bool keeps_scores)
+{
+    double mask_bytes = s->has_dropout ? 2 * (double)s->model->hidden / s->outer_split : 0;
+    return norms_bytes(s) + matmul_inputs_bytes(s) + attention_bytes(s, keeps_scores) + mlp_bytes(s) + mask_bytes;
+}
+
+/* The attention's output, every other matmul's, and those of sequence parallelism's reductions. */
+static double selected_bytes(const ss_layer_setting *s)
+{
+    double hidden = (double)s->model->hidden, reduced = s->outer_split > 1 ? 2 * hidden / s->outer_split : 0;
+    return (hidden + reduced + (double)(2 * s->local.query + s->local.key + s->local.ffn)) * s->element_bytes + FP32_BYTES * (double)s->local.heads;
+}
+
+static double kept_bytes(const ss_layer_setting *s, ss_redo redo)
+{
+    if (redo == SS_REDO_NONE || redo == SS_REDO_ATTENTION)
+        return whole_layer_bytes(s, redo == SS_REDO_NONE);
+    double qkv_bytes = (double)(s->local.query + 2 * s->local.key) * s->element_bytes;
+    return stream_bytes(s) + (redo == SS_REDO_OP ? selected_bytes(s) : redo == SS_REDO_SAVE_QKV ? qkv_bytes : 0);
+}
+
+/* The stream's gradient, and two as wide as the MLP or as the scores. */
+static double gradient_bytes(const ss_layer_setting *s)
+{
+    return stream_bytes(s) + 2 * fmax((double)s->local.ffn * s->element_bytes, score_bytes(s));
+}
+
+ss_activations ss_layer_activations(const ss_layer_setting *s, ss_redo redo)
+{
+    double all = whole_layer_bytes(s, true), kept = fmin(all, kept_bytes(s, redo));
+    return (ss_activations){s->tokens * kept, s->tokens * gradient_bytes(s), s->tokens * (all - kept + gradient_bytes(s))};
+}
+
+static double logit_bytes(const ss_layer_setting *s)
+{
+    return (double)s->local.vocab * s->element_bytes;
+}
+
+ss_activations ss_head_activations(const ss_layer_setting *s)
+{
+    double kept = norm_bytes(s) * (double)s->model->hidden / s->outer_split + matmul_input_width(s) * s->element_bytes;
+    kept += ss_transformer_parts(s->model).caps_logits ? logit_bytes(s) : 0;
+    return (ss_activations){s->tokens * kept, s->tokens * logit_bytes(s), s->tokens * logit_bytes(s)};
+}
+
+/*
+ * PyTorch's cross-entropy keeps fp32 log-probabilities, and its backward makes two more such
+ * tensors, or three when the vocabulary is split. A fused one keeps the logits, and makes their gradient.
+ */
+ss_activations ss_loss_activations(const ss_layer_setting *s)
+{
+    double logits = s->tokens * logit_bytes(s), wide = logits * fmax(1, FP32_BYTES / s->element_bytes);
+    if (s->fuses_loss)
+        return (ss_activations){logits, 0, logits};
+    return (ss_activations){wide, logits + wide, (s->tp > 1 && s->uses_dtensor ? 3 : 2) * wide};
+}
+
+ss_passing_blocks ss_passing_activations(const ss_layer_setting *s)
+{
+    return (ss_passing_blocks){.logit_bytes = s->has_loss && !s->fuses_loss ? s->tokens * logit_bytes(s) : 0,
+        .sequence_bytes = s->outer_split > 1 && !s->regathers_inputs ? ss_hidden_bytes(s) : 0};
+}
