@@ -2,7 +2,7 @@
 
 ss_work ss_work_of(const ss_devices *devices, ss_kernel_time *time_s, const void *kernel)
 {
-    ss_work work = {{0}};
+    ss_work work = {0};
     for (int type = 0; type < devices->count; type++)
         work.gpu_s[type] = time_s(&devices->of[type], kernel);
     return work;
@@ -12,6 +12,7 @@ ss_work ss_work_add(ss_work a, ss_work b)
 {
     for (int type = 0; type < SS_MAX_GPU_TYPES; type++)
         a.gpu_s[type] += b.gpu_s[type];
+a.fixed_s += b.fixed_s;
     return a;
 }
 
@@ -19,6 +20,14 @@ ss_work ss_work_times(double factor, ss_work work)
 {
     for (int type = 0; type < SS_MAX_GPU_TYPES; type++)
         work.gpu_s[type] *= factor;
+work.fixed_s *= factor;
+    return work;
+}
+
+static ss_work one_kernel(const ss_devices *devices, ss_kernel_time *time_s, const void *kernel)
+{
+    ss_work work = ss_work_of(devices, time_s, kernel);
+    work.fixed_s = ss_is_no_work(work) ? 0 : devices->of[0].k->gemm_launch_s;
     return work;
 }
 
@@ -29,7 +38,7 @@ static double copy_s(const ss_device *device, const void *bytes)
 
 ss_work ss_copy(const ss_devices *devices, double bytes)
 {
-    return ss_work_of(devices, copy_s, &bytes);
+    return one_kernel(devices, copy_s, &bytes);
 }
 
 typedef struct {
@@ -46,7 +55,7 @@ static double matmul_s(const ss_device *device, const void *kernel)
 
 ss_work ss_matmul(const ss_devices *devices, double m, double n, double k, ss_dtype dtype)
 {
-    return ss_work_of(devices, matmul_s, &(matmul){m, n, k, 0, dtype});
+    return one_kernel(devices, matmul_s, &(matmul){m, n, k, 0, dtype});
 }
 
 ss_work ss_flops(const ss_devices *devices, double flops, ss_dtype dtype)

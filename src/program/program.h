@@ -149,7 +149,7 @@ typedef struct {
 
 static inline double ss_kernel_s(const ss_op *op, ss_rank_gpu gpu)
 {
-return op->work.gpu_s[gpu.type] / gpu.speed;
+return op->work.fixed_s + (op->work.gpu_s[gpu.type] - op->work.fixed_s) / gpu.speed;
 }
 
 const char *ss_stream_name(ss_stream stream);

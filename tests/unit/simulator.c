@@ -30,7 +30,7 @@ static results run_programs(program_writer *write)
 
 static ss_mark compute(ss_builder *builder, double time_s)
 {
-    return ss_emit(builder, ss_kernel_op(SS_FORWARD_WORK, (ss_work){{time_s}}), "work");
+    return ss_emit(builder, ss_kernel_op(SS_FORWARD_WORK, (ss_work){.gpu_s = {time_s}}), "work");
 }
 
 static ss_mark issue(ss_builder *builder, ss_stream stream, ss_collective op, ss_mark after)

@@ -14,7 +14,12 @@ static void change_count(ss_rank_state *rank, int *count, int change)
 static void change_transfers(ss_rank_state *rank, const ss_priced *price, int change)
 {
     change_count(rank, &rank->transferring, change);
-    rank->taken_share = rank->transferring == 0 ? 0 : rank->taken_share + change * fmin(1, price->sm_share + price->memory_share / rank->class->gpu.speed);
+    rank->taking += change;
+    rank->taken_share = rank->taking == 0 ? 0 : rank->taken_share + change * (price->sm_share + price->memory_share / rank->class->gpu.speed);
+    if (change < 0 && rank->is_slowed) {
+        rank->is_slowed = false;
+        ss_semaphore_post(rank->less_taken);
+    }
 }
 
 static void set_doing(ss_actor *actor, ss_doing doing)
@@ -109,6 +114,23 @@ static void record(const ss_actor *actor, const ss_priced *price, double start_s
                            start_s + run->clock_offset_s, ss_now_s() + run->clock_offset_s});
 }
 
+/* Transfers take a share of the GPU, and the kernel advances at what they leave. */
+static void compute_for(ss_actor *actor, double alone_s)
+{
+    ss_rank_state *rank = actor->rank;
+    actor->taken_at_start_s = rank->result->spent.taken_s;
+    for (double left_s = alone_s; left_s > 2 * rank->run->flows->precision_s;) {
+        rank->is_slowed = rank->taken_share > 0;
+        if (rank->is_slowed)
+            ss_semaphore_wait_at_most(rank->less_taken, left_s / (1 - ss_taken_share(rank)));
+        else
+            ss_sleep(left_s);
+        rank->is_slowed = false;
+        ss_count_time(rank);
+        left_s = alone_s - (ss_now_s() - actor->since_s) + (rank->result->spent.taken_s - actor->taken_at_start_s);
+    }
+}
+
 /* A copy on a side stream serves a transfer, and counts as part of it. */
 static void run_kernel(ss_actor *actor, const ss_op *op)
 {
@@ -117,16 +139,13 @@ static void run_kernel(ss_actor *actor, const ss_op *op)
     int *count = is_compute ? &rank->computing : &rank->transferring;
     change_count(rank, count, 1);
     set_doing(actor, SS_COMPUTING);
-    double start_s = actor->since_s;
-    actor->taken_at_start_s = rank->result->spent.taken_s;
-    sleep_for(rank->run, ss_kernel_s(op, rank->class->gpu));
-    ss_count_time(rank);
-    actor->lost_s = is_compute * (rank->result->spent.taken_s - actor->taken_at_start_s);
-    set_doing(actor, SS_CATCHING_UP);
-    sleep_for(rank->run, actor->lost_s);
+    if (is_compute)
+        compute_for(actor, ss_kernel_s(op, rank->class->gpu));
+    else
+        sleep_for(rank->run, ss_kernel_s(op, rank->class->gpu));
     change_count(rank, count, -1);
-    actor->path_s[op->activity] += ss_now_s() - start_s;
-    record(actor, NULL, start_s);
+    actor->path_s[op->activity] += ss_now_s() - actor->since_s;
+    record(actor, NULL, actor->since_s);
 }
 
 /* A flow without rivals always takes as long as it did the first time, so it need not run again. */
@@ -311,7 +330,7 @@ static void add_rank(ss_run_state *run, int64_t class)
     ss_rank_state *rank = &run->ranks[class];
     *rank = (ss_rank_state){.run = run,
                             .class = &run->result->folded.ranks.items[class],
-                            .result = &run->result->classes[class]};
+                            .result = &run->result->classes[class], .less_taken = ss_semaphore_new()};
     rank->last_done_s = rank->result->start_s - run->clock_offset_s;
 rank->sync_s = rank->result->host_start_s - run->clock_offset_s;
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++) {

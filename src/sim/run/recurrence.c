@@ -79,12 +79,11 @@ static double note_streams(snapshot *now, const ss_run_state *run)
         int64_t lead = works_in_loop(actor) ? actor->cursor.iteration - now->iteration : 0;
         now->positions =
             ss_hash(now->positions, SS_HASH_OF(actor->cursor.index, lead, actor->doing));
-        bool is_running = actor->doing == SS_COMPUTING || actor->doing == SS_CATCHING_UP ||
+        bool is_running = actor->doing == SS_COMPUTING ||
                           actor->doing == SS_IN_TRANSFER || actor->doing == SS_UNISSUED;
 now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
-        now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING
-                                     ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
-                                 : actor->doing == SS_CATCHING_UP ? actor->lost_s
+        now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING && actor->stream == SS_COMPUTE_STREAM ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
+                                 
                                                                   : 0;
         if (actor->doing == SS_IN_TRANSFER)
             oldest_s = fmin(oldest_s, actor->since_s);

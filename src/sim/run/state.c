@@ -1,5 +1,12 @@
 #include "sim/run/state.h"
 
+#include <math.h>
+
+double ss_taken_share(const ss_rank_state *rank)
+{
+return fmin(0.9, rank->taken_share);
+}
+
 void ss_count_time(ss_rank_state *rank)
 {
     double now_s = ss_now_s(), elapsed_s = now_s - rank->counted_until_s;
@@ -13,5 +20,5 @@ else if (rank->launching > 0)
 spent->compute_s += elapsed_s;
     if (rank->transferring > 0)
         spent->comm_s += elapsed_s;
-    spent->taken_s += rank->taken_share * elapsed_s;
+    spent->taken_s += ss_taken_share(rank) * elapsed_s;
 }

@@ -13,7 +13,7 @@ typedef enum {
     SS_STARTING,
 SS_UNISSUED, /* the host has not issued its next operation yet */
     SS_COMPUTING,
-    SS_CATCHING_UP, /* on compute lost to communication */
+    
     SS_AWAITING,
     SS_MEETING,
     SS_IN_TRANSFER
@@ -26,7 +26,7 @@ typedef struct ss_actor {
     int64_t issued[SS_STREAM_COUNT]; /* before the cursor */
     int64_t done;                    /* of its own operations */
     ss_doing doing;
-    double since_s, taken_at_start_s, lost_s;
+    double since_s, taken_at_start_s;
     ss_stream awaited;
     int64_t target;
     struct ss_actor *next_in_meeting;
@@ -44,7 +44,10 @@ struct ss_rank_state {
     ss_class_result *result;
     ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
     int computing, transferring, launching; /* streams; the last wait for the host beside compute */
-    double taken_share; /* of the GPU, by the transfers under way */
+    int taking; /* transfers under way, */
+double taken_share; /* and what they would take of the GPU */
+bool is_slowed; /* a kernel has planned its end for that share, */
+ss_semaphore *less_taken; /* and is told here to plan again */
     double counted_until_s, last_done_s;
 int64_t sync_count; /* of the last sync that has happened, */
 double sync_s; /* and when the host went on from it */
@@ -78,6 +81,9 @@ struct ss_run_state {
     struct ss_recurrence *recurrence; /* NULL if nothing is skipped */
     SS_VECTOR(ss_past_transfer) past_transfers;
 };
+
+/* Some of the GPU is always left for compute. */
+double ss_taken_share(const ss_rank_state *rank);
 
 /* Brings the rank's time spent up to the present. */
 void ss_count_time(ss_rank_state *rank);

@@ -50,6 +50,11 @@ void ss_semaphore_wait(ss_semaphore *semaphore)
     sg_sem_acquire((sg_sem_t)semaphore);
 }
 
+void ss_semaphore_wait_at_most(ss_semaphore *semaphore, double time_s)
+{
+sg_sem_acquire_timeout((sg_sem_t)semaphore, time_s);
+}
+
 void ss_semaphore_post(ss_semaphore *semaphore)
 {
     sg_sem_release((sg_sem_t)semaphore);

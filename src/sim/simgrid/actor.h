@@ -21,6 +21,7 @@ typedef struct ss_semaphore ss_semaphore;
 
 ss_semaphore *ss_semaphore_new(void);
 void ss_semaphore_wait(ss_semaphore *semaphore);
+void ss_semaphore_wait_at_most(ss_semaphore *semaphore, double time_s);
 void ss_semaphore_post(ss_semaphore *semaphore);
 
 #endif
