@@ -27,6 +27,7 @@ dp->scales_buckets = ss_is(scenario, SS_KEY_BUCKET_CAP_MB, "megatron");
 typedef struct {
     int64_t block; /* whose backward completes it */
     int64_t elements;
+ss_mark arrival; /* of its new weights */
 } bucket;
 
 /* The buckets of one storage. */
@@ -34,8 +35,7 @@ typedef struct {
     const ss_storage *storage;
     SS_VECTOR(bucket) buckets; /* in the order of issue */
     int64_t next, elements, tensors;
-int64_t gathered; /* buckets of new weights, from the last */
-ss_mark last_gather;
+int64_t awaited; /* the buckets before this one have weights that forward has not waited for */
     double copy_bytes; /* per element, to put a gradient into its bucket or take it out */
 } bucket_set;
 
@@ -51,14 +51,14 @@ typedef struct {
 static void add_to_bucket(const reducer *r, bucket_set *set, bucket *open, int64_t block,
                           const ss_param *param)
 {
-    *open = (bucket){ss_min(open->block, block), open->elements + ss_elements(&param->shape)};
+    *open = (bucket){.block = ss_min(open->block, block), .elements = open->elements + ss_elements(&param->shape)};
     set->tensors++;
     double cap_bytes = set->buckets.count == 0 ? r->dp->first_bucket_bytes : r->dp->bucket_bytes;
     if (r->dp->scales_buckets)
 cap_bytes = 1e6 * fmax(LEAST_MILLIONS, (double)set->storage->replicas.count) * (double)set->storage->element_bytes;
 if (open->elements > 0 && (double)(open->elements * set->storage->element_bytes) >= cap_bytes) {
         SS_PUSH(r->model->pool, set->buckets, *open);
-        *open = (bucket){INT64_MAX, 0};
+        *open = (bucket){.block = INT64_MAX};
     }
 }
 
@@ -67,7 +67,7 @@ static void cut_buckets(const reducer *r, bucket_set *set)
 {
     const ss_local_model *model = r->model;
     bool is_forward = r->dp->finds_unused;
-    bucket open = {INT64_MAX, 0};
+    bucket open = {.block = INT64_MAX};
     for (int64_t b = 0; b < model->blocks.count; b++) {
         int64_t block = is_forward ? b : model->blocks.count - 1 - b;
         const ss_params *params = &model->blocks.items[block].kind->params;
@@ -84,6 +84,18 @@ static void cut_buckets(const reducer *r, bucket_set *set)
         set->buckets.items[i] = set->buckets.items[j];
         set->buckets.items[j] = first;
     }
+}
+
+/* The step starts by gathering the weights that the last one updated, in forward's order. */
+static void gather_weights(const reducer *r, bucket_set *set)
+{
+    ss_axis replicas = set->storage->replicas;
+    for (int64_t i = set->buckets.count - 1; i >= 0; i--) {
+        bucket *next = &set->buckets.items[i];
+        int64_t bytes = ss_mul(ss_round_up(next->elements, replicas.count), r->dp->train->element_bytes);
+        next->arrival = ss_emit_after(r->builder, ss_collective_op(r->builder->plan, SS_REPLICA_STREAM, replicas, SS_ALL_GATHER, bytes), "parameters", (ss_mark){0});
+    }
+    set->awaited = set->buckets.count;
 }
 
 static void hold_storage(reducer *r, const ss_storage *storage)
@@ -110,6 +122,8 @@ static void hold_storage(reducer *r, const ss_storage *storage)
                      .elements = elements,
                      .copy_bytes = copies ? (double)(storage->element_bytes + reduce_bytes) : 0});
     cut_buckets(r, SS_LAST(r->sets));
+if (dp->overlaps_gathers && dp->splits_optimizer)
+gather_weights(r, SS_LAST(r->sets));
 }
 
 static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
@@ -172,31 +186,15 @@ static int64_t cast_bytes_of(const reducer *r, const ss_block *block)
     return r->dp->train->is_autocast && !block->kind->is_recomputed ? ss_mul(elements, r->dp->train->element_bytes) : 0;
 }
 
-/* The step's first forward gathers the weights that the last step updated, a bucket at a time. */
-static void gather_weights(const reducer *r, bucket_set *set, int64_t block)
-{
-    ss_builder *builder = r->builder;
-    
-    for (; set->gathered < set->buckets.count; set->gathered++) {
-        const bucket *next = SS_LAST(set->buckets) - set->gathered;
-        ss_mark needed = set->last_gather;
-        if (set->gathered > 0 && next[1].block > block)
-            return;
-        int64_t bytes = ss_mul(ss_round_up(next->elements, set->storage->replicas.count), r->dp->train->element_bytes);
-        set->last_gather = ss_emit_after(builder, ss_collective_op(builder->plan, SS_REPLICA_STREAM, set->storage->replicas, SS_ALL_GATHER, bytes), "parameters", ss_latest(builder, SS_COMPUTE_STREAM));
-        ss_await(builder, SS_COMPUTE_STREAM, needed);
-    }
-    if (set->buckets.count > 0 && set->buckets.items[0].block <= block)
-        ss_await(builder, SS_COMPUTE_STREAM, set->last_gather);
-}
 
 static void before_block(void *state, const ss_pass *pass, int64_t index)
 {
     reducer *r = state;
     if (pass->is_backward)
         return;
-    for (int64_t i = 0; r->dp->overlaps_gathers && r->dp->splits_optimizer && i < r->sets.count; i++)
-        gather_weights(r, &r->sets.items[i], index);
+    for (bucket_set *set = r->sets.items; set < r->sets.items + r->sets.count; set++)
+while (set->awaited > 0 && set->buckets.items[set->awaited - 1].block <= index)
+ss_await(r->builder, SS_COMPUTE_STREAM, set->buckets.items[--set->awaited].arrival);
     ss_hold(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, &r->model->blocks.items[index]));
 }
 

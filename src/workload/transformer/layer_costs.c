@@ -154,5 +154,5 @@ double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)
     if (redo == SS_REDO_NONE || redo == SS_REDO_ATTENTION)
         return 0;
     double dispatch = redo == SS_REDO_FULL ? s->k->checkpoint_operators : s->k->selective_operators;
-    return ss_layer_operators(s) / 3 + (s->is_compiled ? 0 : dispatch);
+    return ss_layer_operators(s) / 3 + (s->is_compiled ? 0 : dispatch * s->operators);
 }
