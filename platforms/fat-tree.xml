@@ -50,6 +50,22 @@
     <link id="gpu6-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu7-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu7-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu0-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu0-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu1-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu1-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu2-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu2-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu3-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu3-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu4-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu4-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu5-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu5-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu6-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu6-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu7-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu7-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic0-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic0-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic1-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -73,8 +89,8 @@
     <route src="gpu0" dst="gpu5" symmetrical="NO"><link_ctn id="gpu0-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu0" dst="gpu6" symmetrical="NO"><link_ctn id="gpu0-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu0" dst="gpu7" symmetrical="NO"><link_ctn id="gpu0-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu0" dst="node0-gate" symmetrical="NO"><link_ctn id="nic0-out"/></route>
-    <route dst="gpu0" src="node0-gate" symmetrical="NO"><link_ctn id="nic0-in"/></route>
+    <route src="gpu0" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu0-pcie-out"/><link_ctn id="nic0-out"/></route>
+    <route dst="gpu0" src="node0-gate" symmetrical="NO"><link_ctn id="nic0-in"/><link_ctn id="gpu0-pcie-in"/></route>
     <route src="gpu1" dst="gpu0" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu1" dst="gpu2" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
     <route src="gpu1" dst="gpu3" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu3-nvlink-in"/></route>
@@ -82,8 +98,8 @@
     <route src="gpu1" dst="gpu5" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu1" dst="gpu6" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu1" dst="gpu7" symmetrical="NO"><link_ctn id="gpu1-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu1" dst="node0-gate" symmetrical="NO"><link_ctn id="nic1-out"/></route>
-    <route dst="gpu1" src="node0-gate" symmetrical="NO"><link_ctn id="nic1-in"/></route>
+    <route src="gpu1" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu1-pcie-out"/><link_ctn id="nic1-out"/></route>
+    <route dst="gpu1" src="node0-gate" symmetrical="NO"><link_ctn id="nic1-in"/><link_ctn id="gpu1-pcie-in"/></route>
     <route src="gpu2" dst="gpu0" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu2" dst="gpu1" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu2" dst="gpu3" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu3-nvlink-in"/></route>
@@ -91,8 +107,8 @@
     <route src="gpu2" dst="gpu5" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu2" dst="gpu6" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu2" dst="gpu7" symmetrical="NO"><link_ctn id="gpu2-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu2" dst="node0-gate" symmetrical="NO"><link_ctn id="nic2-out"/></route>
-    <route dst="gpu2" src="node0-gate" symmetrical="NO"><link_ctn id="nic2-in"/></route>
+    <route src="gpu2" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu2-pcie-out"/><link_ctn id="nic2-out"/></route>
+    <route dst="gpu2" src="node0-gate" symmetrical="NO"><link_ctn id="nic2-in"/><link_ctn id="gpu2-pcie-in"/></route>
     <route src="gpu3" dst="gpu0" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu3" dst="gpu1" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu3" dst="gpu2" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
@@ -100,8 +116,8 @@
     <route src="gpu3" dst="gpu5" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu3" dst="gpu6" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu3" dst="gpu7" symmetrical="NO"><link_ctn id="gpu3-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu3" dst="node0-gate" symmetrical="NO"><link_ctn id="nic3-out"/></route>
-    <route dst="gpu3" src="node0-gate" symmetrical="NO"><link_ctn id="nic3-in"/></route>
+    <route src="gpu3" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu3-pcie-out"/><link_ctn id="nic3-out"/></route>
+    <route dst="gpu3" src="node0-gate" symmetrical="NO"><link_ctn id="nic3-in"/><link_ctn id="gpu3-pcie-in"/></route>
     <route src="gpu4" dst="gpu0" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu4" dst="gpu1" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu4" dst="gpu2" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
@@ -109,8 +125,8 @@
     <route src="gpu4" dst="gpu5" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu4" dst="gpu6" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu4" dst="gpu7" symmetrical="NO"><link_ctn id="gpu4-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu4" dst="node0-gate" symmetrical="NO"><link_ctn id="nic4-out"/></route>
-    <route dst="gpu4" src="node0-gate" symmetrical="NO"><link_ctn id="nic4-in"/></route>
+    <route src="gpu4" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu4-pcie-out"/><link_ctn id="nic4-out"/></route>
+    <route dst="gpu4" src="node0-gate" symmetrical="NO"><link_ctn id="nic4-in"/><link_ctn id="gpu4-pcie-in"/></route>
     <route src="gpu5" dst="gpu0" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu5" dst="gpu1" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu5" dst="gpu2" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
@@ -118,8 +134,8 @@
     <route src="gpu5" dst="gpu4" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu4-nvlink-in"/></route>
     <route src="gpu5" dst="gpu6" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
     <route src="gpu5" dst="gpu7" symmetrical="NO"><link_ctn id="gpu5-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu5" dst="node0-gate" symmetrical="NO"><link_ctn id="nic5-out"/></route>
-    <route dst="gpu5" src="node0-gate" symmetrical="NO"><link_ctn id="nic5-in"/></route>
+    <route src="gpu5" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu5-pcie-out"/><link_ctn id="nic5-out"/></route>
+    <route dst="gpu5" src="node0-gate" symmetrical="NO"><link_ctn id="nic5-in"/><link_ctn id="gpu5-pcie-in"/></route>
     <route src="gpu6" dst="gpu0" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu6" dst="gpu1" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu6" dst="gpu2" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
@@ -127,8 +143,8 @@
     <route src="gpu6" dst="gpu4" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu4-nvlink-in"/></route>
     <route src="gpu6" dst="gpu5" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu6" dst="gpu7" symmetrical="NO"><link_ctn id="gpu6-nvlink-out"/><link_ctn id="gpu7-nvlink-in"/></route>
-    <route src="gpu6" dst="node0-gate" symmetrical="NO"><link_ctn id="nic6-out"/></route>
-    <route dst="gpu6" src="node0-gate" symmetrical="NO"><link_ctn id="nic6-in"/></route>
+    <route src="gpu6" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu6-pcie-out"/><link_ctn id="nic6-out"/></route>
+    <route dst="gpu6" src="node0-gate" symmetrical="NO"><link_ctn id="nic6-in"/><link_ctn id="gpu6-pcie-in"/></route>
     <route src="gpu7" dst="gpu0" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu0-nvlink-in"/></route>
     <route src="gpu7" dst="gpu1" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu1-nvlink-in"/></route>
     <route src="gpu7" dst="gpu2" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu2-nvlink-in"/></route>
@@ -136,8 +152,8 @@
     <route src="gpu7" dst="gpu4" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu4-nvlink-in"/></route>
     <route src="gpu7" dst="gpu5" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu5-nvlink-in"/></route>
     <route src="gpu7" dst="gpu6" symmetrical="NO"><link_ctn id="gpu7-nvlink-out"/><link_ctn id="gpu6-nvlink-in"/></route>
-    <route src="gpu7" dst="node0-gate" symmetrical="NO"><link_ctn id="nic7-out"/></route>
-    <route dst="gpu7" src="node0-gate" symmetrical="NO"><link_ctn id="nic7-in"/></route>
+    <route src="gpu7" dst="node0-gate" symmetrical="NO"><link_ctn id="gpu7-pcie-out"/><link_ctn id="nic7-out"/></route>
+    <route dst="gpu7" src="node0-gate" symmetrical="NO"><link_ctn id="nic7-in"/><link_ctn id="gpu7-pcie-in"/></route>
   </zone>
   <zone id="node1" routing="Full">
     <host id="gpu8" speed="989000000000000f"/>
@@ -165,6 +181,22 @@
     <link id="gpu14-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu15-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu15-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu8-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu8-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu9-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu9-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu10-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu10-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu11-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu11-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu12-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu12-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu13-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu13-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu14-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu14-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu15-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu15-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic8-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic8-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic9-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -188,8 +220,8 @@
     <route src="gpu8" dst="gpu13" symmetrical="NO"><link_ctn id="gpu8-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu8" dst="gpu14" symmetrical="NO"><link_ctn id="gpu8-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu8" dst="gpu15" symmetrical="NO"><link_ctn id="gpu8-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu8" dst="node1-gate" symmetrical="NO"><link_ctn id="nic8-out"/></route>
-    <route dst="gpu8" src="node1-gate" symmetrical="NO"><link_ctn id="nic8-in"/></route>
+    <route src="gpu8" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu8-pcie-out"/><link_ctn id="nic8-out"/></route>
+    <route dst="gpu8" src="node1-gate" symmetrical="NO"><link_ctn id="nic8-in"/><link_ctn id="gpu8-pcie-in"/></route>
     <route src="gpu9" dst="gpu8" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu9" dst="gpu10" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
     <route src="gpu9" dst="gpu11" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu11-nvlink-in"/></route>
@@ -197,8 +229,8 @@
     <route src="gpu9" dst="gpu13" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu9" dst="gpu14" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu9" dst="gpu15" symmetrical="NO"><link_ctn id="gpu9-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu9" dst="node1-gate" symmetrical="NO"><link_ctn id="nic9-out"/></route>
-    <route dst="gpu9" src="node1-gate" symmetrical="NO"><link_ctn id="nic9-in"/></route>
+    <route src="gpu9" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu9-pcie-out"/><link_ctn id="nic9-out"/></route>
+    <route dst="gpu9" src="node1-gate" symmetrical="NO"><link_ctn id="nic9-in"/><link_ctn id="gpu9-pcie-in"/></route>
     <route src="gpu10" dst="gpu8" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu10" dst="gpu9" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu10" dst="gpu11" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu11-nvlink-in"/></route>
@@ -206,8 +238,8 @@
     <route src="gpu10" dst="gpu13" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu10" dst="gpu14" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu10" dst="gpu15" symmetrical="NO"><link_ctn id="gpu10-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu10" dst="node1-gate" symmetrical="NO"><link_ctn id="nic10-out"/></route>
-    <route dst="gpu10" src="node1-gate" symmetrical="NO"><link_ctn id="nic10-in"/></route>
+    <route src="gpu10" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu10-pcie-out"/><link_ctn id="nic10-out"/></route>
+    <route dst="gpu10" src="node1-gate" symmetrical="NO"><link_ctn id="nic10-in"/><link_ctn id="gpu10-pcie-in"/></route>
     <route src="gpu11" dst="gpu8" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu11" dst="gpu9" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu11" dst="gpu10" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
@@ -215,8 +247,8 @@
     <route src="gpu11" dst="gpu13" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu11" dst="gpu14" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu11" dst="gpu15" symmetrical="NO"><link_ctn id="gpu11-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu11" dst="node1-gate" symmetrical="NO"><link_ctn id="nic11-out"/></route>
-    <route dst="gpu11" src="node1-gate" symmetrical="NO"><link_ctn id="nic11-in"/></route>
+    <route src="gpu11" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu11-pcie-out"/><link_ctn id="nic11-out"/></route>
+    <route dst="gpu11" src="node1-gate" symmetrical="NO"><link_ctn id="nic11-in"/><link_ctn id="gpu11-pcie-in"/></route>
     <route src="gpu12" dst="gpu8" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu12" dst="gpu9" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu12" dst="gpu10" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
@@ -224,8 +256,8 @@
     <route src="gpu12" dst="gpu13" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu12" dst="gpu14" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu12" dst="gpu15" symmetrical="NO"><link_ctn id="gpu12-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu12" dst="node1-gate" symmetrical="NO"><link_ctn id="nic12-out"/></route>
-    <route dst="gpu12" src="node1-gate" symmetrical="NO"><link_ctn id="nic12-in"/></route>
+    <route src="gpu12" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu12-pcie-out"/><link_ctn id="nic12-out"/></route>
+    <route dst="gpu12" src="node1-gate" symmetrical="NO"><link_ctn id="nic12-in"/><link_ctn id="gpu12-pcie-in"/></route>
     <route src="gpu13" dst="gpu8" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu13" dst="gpu9" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu13" dst="gpu10" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
@@ -233,8 +265,8 @@
     <route src="gpu13" dst="gpu12" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu12-nvlink-in"/></route>
     <route src="gpu13" dst="gpu14" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
     <route src="gpu13" dst="gpu15" symmetrical="NO"><link_ctn id="gpu13-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu13" dst="node1-gate" symmetrical="NO"><link_ctn id="nic13-out"/></route>
-    <route dst="gpu13" src="node1-gate" symmetrical="NO"><link_ctn id="nic13-in"/></route>
+    <route src="gpu13" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu13-pcie-out"/><link_ctn id="nic13-out"/></route>
+    <route dst="gpu13" src="node1-gate" symmetrical="NO"><link_ctn id="nic13-in"/><link_ctn id="gpu13-pcie-in"/></route>
     <route src="gpu14" dst="gpu8" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu14" dst="gpu9" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu14" dst="gpu10" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
@@ -242,8 +274,8 @@
     <route src="gpu14" dst="gpu12" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu12-nvlink-in"/></route>
     <route src="gpu14" dst="gpu13" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu14" dst="gpu15" symmetrical="NO"><link_ctn id="gpu14-nvlink-out"/><link_ctn id="gpu15-nvlink-in"/></route>
-    <route src="gpu14" dst="node1-gate" symmetrical="NO"><link_ctn id="nic14-out"/></route>
-    <route dst="gpu14" src="node1-gate" symmetrical="NO"><link_ctn id="nic14-in"/></route>
+    <route src="gpu14" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu14-pcie-out"/><link_ctn id="nic14-out"/></route>
+    <route dst="gpu14" src="node1-gate" symmetrical="NO"><link_ctn id="nic14-in"/><link_ctn id="gpu14-pcie-in"/></route>
     <route src="gpu15" dst="gpu8" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu8-nvlink-in"/></route>
     <route src="gpu15" dst="gpu9" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu9-nvlink-in"/></route>
     <route src="gpu15" dst="gpu10" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu10-nvlink-in"/></route>
@@ -251,8 +283,8 @@
     <route src="gpu15" dst="gpu12" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu12-nvlink-in"/></route>
     <route src="gpu15" dst="gpu13" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu13-nvlink-in"/></route>
     <route src="gpu15" dst="gpu14" symmetrical="NO"><link_ctn id="gpu15-nvlink-out"/><link_ctn id="gpu14-nvlink-in"/></route>
-    <route src="gpu15" dst="node1-gate" symmetrical="NO"><link_ctn id="nic15-out"/></route>
-    <route dst="gpu15" src="node1-gate" symmetrical="NO"><link_ctn id="nic15-in"/></route>
+    <route src="gpu15" dst="node1-gate" symmetrical="NO"><link_ctn id="gpu15-pcie-out"/><link_ctn id="nic15-out"/></route>
+    <route dst="gpu15" src="node1-gate" symmetrical="NO"><link_ctn id="nic15-in"/><link_ctn id="gpu15-pcie-in"/></route>
   </zone>
   <zone id="node2" routing="Full">
     <host id="gpu16" speed="989000000000000f"/>
@@ -280,6 +312,22 @@
     <link id="gpu22-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu23-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu23-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu16-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu16-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu17-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu17-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu18-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu18-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu19-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu19-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu20-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu20-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu21-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu21-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu22-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu22-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu23-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu23-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic16-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic16-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic17-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -303,8 +351,8 @@
     <route src="gpu16" dst="gpu21" symmetrical="NO"><link_ctn id="gpu16-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu16" dst="gpu22" symmetrical="NO"><link_ctn id="gpu16-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu16" dst="gpu23" symmetrical="NO"><link_ctn id="gpu16-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu16" dst="node2-gate" symmetrical="NO"><link_ctn id="nic16-out"/></route>
-    <route dst="gpu16" src="node2-gate" symmetrical="NO"><link_ctn id="nic16-in"/></route>
+    <route src="gpu16" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu16-pcie-out"/><link_ctn id="nic16-out"/></route>
+    <route dst="gpu16" src="node2-gate" symmetrical="NO"><link_ctn id="nic16-in"/><link_ctn id="gpu16-pcie-in"/></route>
     <route src="gpu17" dst="gpu16" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu17" dst="gpu18" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
     <route src="gpu17" dst="gpu19" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu19-nvlink-in"/></route>
@@ -312,8 +360,8 @@
     <route src="gpu17" dst="gpu21" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu17" dst="gpu22" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu17" dst="gpu23" symmetrical="NO"><link_ctn id="gpu17-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu17" dst="node2-gate" symmetrical="NO"><link_ctn id="nic17-out"/></route>
-    <route dst="gpu17" src="node2-gate" symmetrical="NO"><link_ctn id="nic17-in"/></route>
+    <route src="gpu17" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu17-pcie-out"/><link_ctn id="nic17-out"/></route>
+    <route dst="gpu17" src="node2-gate" symmetrical="NO"><link_ctn id="nic17-in"/><link_ctn id="gpu17-pcie-in"/></route>
     <route src="gpu18" dst="gpu16" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu18" dst="gpu17" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu18" dst="gpu19" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu19-nvlink-in"/></route>
@@ -321,8 +369,8 @@
     <route src="gpu18" dst="gpu21" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu18" dst="gpu22" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu18" dst="gpu23" symmetrical="NO"><link_ctn id="gpu18-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu18" dst="node2-gate" symmetrical="NO"><link_ctn id="nic18-out"/></route>
-    <route dst="gpu18" src="node2-gate" symmetrical="NO"><link_ctn id="nic18-in"/></route>
+    <route src="gpu18" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu18-pcie-out"/><link_ctn id="nic18-out"/></route>
+    <route dst="gpu18" src="node2-gate" symmetrical="NO"><link_ctn id="nic18-in"/><link_ctn id="gpu18-pcie-in"/></route>
     <route src="gpu19" dst="gpu16" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu19" dst="gpu17" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu19" dst="gpu18" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
@@ -330,8 +378,8 @@
     <route src="gpu19" dst="gpu21" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu19" dst="gpu22" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu19" dst="gpu23" symmetrical="NO"><link_ctn id="gpu19-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu19" dst="node2-gate" symmetrical="NO"><link_ctn id="nic19-out"/></route>
-    <route dst="gpu19" src="node2-gate" symmetrical="NO"><link_ctn id="nic19-in"/></route>
+    <route src="gpu19" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu19-pcie-out"/><link_ctn id="nic19-out"/></route>
+    <route dst="gpu19" src="node2-gate" symmetrical="NO"><link_ctn id="nic19-in"/><link_ctn id="gpu19-pcie-in"/></route>
     <route src="gpu20" dst="gpu16" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu20" dst="gpu17" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu20" dst="gpu18" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
@@ -339,8 +387,8 @@
     <route src="gpu20" dst="gpu21" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu20" dst="gpu22" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu20" dst="gpu23" symmetrical="NO"><link_ctn id="gpu20-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu20" dst="node2-gate" symmetrical="NO"><link_ctn id="nic20-out"/></route>
-    <route dst="gpu20" src="node2-gate" symmetrical="NO"><link_ctn id="nic20-in"/></route>
+    <route src="gpu20" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu20-pcie-out"/><link_ctn id="nic20-out"/></route>
+    <route dst="gpu20" src="node2-gate" symmetrical="NO"><link_ctn id="nic20-in"/><link_ctn id="gpu20-pcie-in"/></route>
     <route src="gpu21" dst="gpu16" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu21" dst="gpu17" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu21" dst="gpu18" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
@@ -348,8 +396,8 @@
     <route src="gpu21" dst="gpu20" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu20-nvlink-in"/></route>
     <route src="gpu21" dst="gpu22" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
     <route src="gpu21" dst="gpu23" symmetrical="NO"><link_ctn id="gpu21-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu21" dst="node2-gate" symmetrical="NO"><link_ctn id="nic21-out"/></route>
-    <route dst="gpu21" src="node2-gate" symmetrical="NO"><link_ctn id="nic21-in"/></route>
+    <route src="gpu21" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu21-pcie-out"/><link_ctn id="nic21-out"/></route>
+    <route dst="gpu21" src="node2-gate" symmetrical="NO"><link_ctn id="nic21-in"/><link_ctn id="gpu21-pcie-in"/></route>
     <route src="gpu22" dst="gpu16" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu22" dst="gpu17" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu22" dst="gpu18" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
@@ -357,8 +405,8 @@
     <route src="gpu22" dst="gpu20" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu20-nvlink-in"/></route>
     <route src="gpu22" dst="gpu21" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu22" dst="gpu23" symmetrical="NO"><link_ctn id="gpu22-nvlink-out"/><link_ctn id="gpu23-nvlink-in"/></route>
-    <route src="gpu22" dst="node2-gate" symmetrical="NO"><link_ctn id="nic22-out"/></route>
-    <route dst="gpu22" src="node2-gate" symmetrical="NO"><link_ctn id="nic22-in"/></route>
+    <route src="gpu22" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu22-pcie-out"/><link_ctn id="nic22-out"/></route>
+    <route dst="gpu22" src="node2-gate" symmetrical="NO"><link_ctn id="nic22-in"/><link_ctn id="gpu22-pcie-in"/></route>
     <route src="gpu23" dst="gpu16" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu16-nvlink-in"/></route>
     <route src="gpu23" dst="gpu17" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu17-nvlink-in"/></route>
     <route src="gpu23" dst="gpu18" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu18-nvlink-in"/></route>
@@ -366,8 +414,8 @@
     <route src="gpu23" dst="gpu20" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu20-nvlink-in"/></route>
     <route src="gpu23" dst="gpu21" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu21-nvlink-in"/></route>
     <route src="gpu23" dst="gpu22" symmetrical="NO"><link_ctn id="gpu23-nvlink-out"/><link_ctn id="gpu22-nvlink-in"/></route>
-    <route src="gpu23" dst="node2-gate" symmetrical="NO"><link_ctn id="nic23-out"/></route>
-    <route dst="gpu23" src="node2-gate" symmetrical="NO"><link_ctn id="nic23-in"/></route>
+    <route src="gpu23" dst="node2-gate" symmetrical="NO"><link_ctn id="gpu23-pcie-out"/><link_ctn id="nic23-out"/></route>
+    <route dst="gpu23" src="node2-gate" symmetrical="NO"><link_ctn id="nic23-in"/><link_ctn id="gpu23-pcie-in"/></route>
   </zone>
   <zone id="node3" routing="Full">
     <host id="gpu24" speed="989000000000000f"/>
@@ -395,6 +443,22 @@
     <link id="gpu30-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu31-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu31-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu24-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu24-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu25-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu25-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu26-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu26-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu27-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu27-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu28-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu28-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu29-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu29-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu30-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu30-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu31-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu31-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic24-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic24-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic25-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -418,8 +482,8 @@
     <route src="gpu24" dst="gpu29" symmetrical="NO"><link_ctn id="gpu24-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu24" dst="gpu30" symmetrical="NO"><link_ctn id="gpu24-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu24" dst="gpu31" symmetrical="NO"><link_ctn id="gpu24-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu24" dst="node3-gate" symmetrical="NO"><link_ctn id="nic24-out"/></route>
-    <route dst="gpu24" src="node3-gate" symmetrical="NO"><link_ctn id="nic24-in"/></route>
+    <route src="gpu24" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu24-pcie-out"/><link_ctn id="nic24-out"/></route>
+    <route dst="gpu24" src="node3-gate" symmetrical="NO"><link_ctn id="nic24-in"/><link_ctn id="gpu24-pcie-in"/></route>
     <route src="gpu25" dst="gpu24" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu25" dst="gpu26" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
     <route src="gpu25" dst="gpu27" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu27-nvlink-in"/></route>
@@ -427,8 +491,8 @@
     <route src="gpu25" dst="gpu29" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu25" dst="gpu30" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu25" dst="gpu31" symmetrical="NO"><link_ctn id="gpu25-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu25" dst="node3-gate" symmetrical="NO"><link_ctn id="nic25-out"/></route>
-    <route dst="gpu25" src="node3-gate" symmetrical="NO"><link_ctn id="nic25-in"/></route>
+    <route src="gpu25" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu25-pcie-out"/><link_ctn id="nic25-out"/></route>
+    <route dst="gpu25" src="node3-gate" symmetrical="NO"><link_ctn id="nic25-in"/><link_ctn id="gpu25-pcie-in"/></route>
     <route src="gpu26" dst="gpu24" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu26" dst="gpu25" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu26" dst="gpu27" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu27-nvlink-in"/></route>
@@ -436,8 +500,8 @@
     <route src="gpu26" dst="gpu29" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu26" dst="gpu30" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu26" dst="gpu31" symmetrical="NO"><link_ctn id="gpu26-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu26" dst="node3-gate" symmetrical="NO"><link_ctn id="nic26-out"/></route>
-    <route dst="gpu26" src="node3-gate" symmetrical="NO"><link_ctn id="nic26-in"/></route>
+    <route src="gpu26" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu26-pcie-out"/><link_ctn id="nic26-out"/></route>
+    <route dst="gpu26" src="node3-gate" symmetrical="NO"><link_ctn id="nic26-in"/><link_ctn id="gpu26-pcie-in"/></route>
     <route src="gpu27" dst="gpu24" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu27" dst="gpu25" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu27" dst="gpu26" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
@@ -445,8 +509,8 @@
     <route src="gpu27" dst="gpu29" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu27" dst="gpu30" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu27" dst="gpu31" symmetrical="NO"><link_ctn id="gpu27-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu27" dst="node3-gate" symmetrical="NO"><link_ctn id="nic27-out"/></route>
-    <route dst="gpu27" src="node3-gate" symmetrical="NO"><link_ctn id="nic27-in"/></route>
+    <route src="gpu27" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu27-pcie-out"/><link_ctn id="nic27-out"/></route>
+    <route dst="gpu27" src="node3-gate" symmetrical="NO"><link_ctn id="nic27-in"/><link_ctn id="gpu27-pcie-in"/></route>
     <route src="gpu28" dst="gpu24" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu28" dst="gpu25" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu28" dst="gpu26" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
@@ -454,8 +518,8 @@
     <route src="gpu28" dst="gpu29" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu28" dst="gpu30" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu28" dst="gpu31" symmetrical="NO"><link_ctn id="gpu28-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu28" dst="node3-gate" symmetrical="NO"><link_ctn id="nic28-out"/></route>
-    <route dst="gpu28" src="node3-gate" symmetrical="NO"><link_ctn id="nic28-in"/></route>
+    <route src="gpu28" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu28-pcie-out"/><link_ctn id="nic28-out"/></route>
+    <route dst="gpu28" src="node3-gate" symmetrical="NO"><link_ctn id="nic28-in"/><link_ctn id="gpu28-pcie-in"/></route>
     <route src="gpu29" dst="gpu24" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu29" dst="gpu25" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu29" dst="gpu26" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
@@ -463,8 +527,8 @@
     <route src="gpu29" dst="gpu28" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu28-nvlink-in"/></route>
     <route src="gpu29" dst="gpu30" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
     <route src="gpu29" dst="gpu31" symmetrical="NO"><link_ctn id="gpu29-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu29" dst="node3-gate" symmetrical="NO"><link_ctn id="nic29-out"/></route>
-    <route dst="gpu29" src="node3-gate" symmetrical="NO"><link_ctn id="nic29-in"/></route>
+    <route src="gpu29" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu29-pcie-out"/><link_ctn id="nic29-out"/></route>
+    <route dst="gpu29" src="node3-gate" symmetrical="NO"><link_ctn id="nic29-in"/><link_ctn id="gpu29-pcie-in"/></route>
     <route src="gpu30" dst="gpu24" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu30" dst="gpu25" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu30" dst="gpu26" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
@@ -472,8 +536,8 @@
     <route src="gpu30" dst="gpu28" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu28-nvlink-in"/></route>
     <route src="gpu30" dst="gpu29" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu30" dst="gpu31" symmetrical="NO"><link_ctn id="gpu30-nvlink-out"/><link_ctn id="gpu31-nvlink-in"/></route>
-    <route src="gpu30" dst="node3-gate" symmetrical="NO"><link_ctn id="nic30-out"/></route>
-    <route dst="gpu30" src="node3-gate" symmetrical="NO"><link_ctn id="nic30-in"/></route>
+    <route src="gpu30" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu30-pcie-out"/><link_ctn id="nic30-out"/></route>
+    <route dst="gpu30" src="node3-gate" symmetrical="NO"><link_ctn id="nic30-in"/><link_ctn id="gpu30-pcie-in"/></route>
     <route src="gpu31" dst="gpu24" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu24-nvlink-in"/></route>
     <route src="gpu31" dst="gpu25" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu25-nvlink-in"/></route>
     <route src="gpu31" dst="gpu26" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu26-nvlink-in"/></route>
@@ -481,8 +545,8 @@
     <route src="gpu31" dst="gpu28" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu28-nvlink-in"/></route>
     <route src="gpu31" dst="gpu29" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu29-nvlink-in"/></route>
     <route src="gpu31" dst="gpu30" symmetrical="NO"><link_ctn id="gpu31-nvlink-out"/><link_ctn id="gpu30-nvlink-in"/></route>
-    <route src="gpu31" dst="node3-gate" symmetrical="NO"><link_ctn id="nic31-out"/></route>
-    <route dst="gpu31" src="node3-gate" symmetrical="NO"><link_ctn id="nic31-in"/></route>
+    <route src="gpu31" dst="node3-gate" symmetrical="NO"><link_ctn id="gpu31-pcie-out"/><link_ctn id="nic31-out"/></route>
+    <route dst="gpu31" src="node3-gate" symmetrical="NO"><link_ctn id="nic31-in"/><link_ctn id="gpu31-pcie-in"/></route>
   </zone>
   <zone id="node4" routing="Full">
     <host id="gpu32" speed="989000000000000f"/>
@@ -510,6 +574,22 @@
     <link id="gpu38-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu39-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu39-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu32-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu32-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu33-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu33-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu34-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu34-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu35-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu35-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu36-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu36-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu37-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu37-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu38-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu38-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu39-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu39-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic32-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic32-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic33-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -533,8 +613,8 @@
     <route src="gpu32" dst="gpu37" symmetrical="NO"><link_ctn id="gpu32-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu32" dst="gpu38" symmetrical="NO"><link_ctn id="gpu32-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu32" dst="gpu39" symmetrical="NO"><link_ctn id="gpu32-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu32" dst="node4-gate" symmetrical="NO"><link_ctn id="nic32-out"/></route>
-    <route dst="gpu32" src="node4-gate" symmetrical="NO"><link_ctn id="nic32-in"/></route>
+    <route src="gpu32" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu32-pcie-out"/><link_ctn id="nic32-out"/></route>
+    <route dst="gpu32" src="node4-gate" symmetrical="NO"><link_ctn id="nic32-in"/><link_ctn id="gpu32-pcie-in"/></route>
     <route src="gpu33" dst="gpu32" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu33" dst="gpu34" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
     <route src="gpu33" dst="gpu35" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu35-nvlink-in"/></route>
@@ -542,8 +622,8 @@
     <route src="gpu33" dst="gpu37" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu33" dst="gpu38" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu33" dst="gpu39" symmetrical="NO"><link_ctn id="gpu33-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu33" dst="node4-gate" symmetrical="NO"><link_ctn id="nic33-out"/></route>
-    <route dst="gpu33" src="node4-gate" symmetrical="NO"><link_ctn id="nic33-in"/></route>
+    <route src="gpu33" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu33-pcie-out"/><link_ctn id="nic33-out"/></route>
+    <route dst="gpu33" src="node4-gate" symmetrical="NO"><link_ctn id="nic33-in"/><link_ctn id="gpu33-pcie-in"/></route>
     <route src="gpu34" dst="gpu32" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu34" dst="gpu33" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu34" dst="gpu35" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu35-nvlink-in"/></route>
@@ -551,8 +631,8 @@
     <route src="gpu34" dst="gpu37" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu34" dst="gpu38" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu34" dst="gpu39" symmetrical="NO"><link_ctn id="gpu34-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu34" dst="node4-gate" symmetrical="NO"><link_ctn id="nic34-out"/></route>
-    <route dst="gpu34" src="node4-gate" symmetrical="NO"><link_ctn id="nic34-in"/></route>
+    <route src="gpu34" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu34-pcie-out"/><link_ctn id="nic34-out"/></route>
+    <route dst="gpu34" src="node4-gate" symmetrical="NO"><link_ctn id="nic34-in"/><link_ctn id="gpu34-pcie-in"/></route>
     <route src="gpu35" dst="gpu32" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu35" dst="gpu33" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu35" dst="gpu34" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
@@ -560,8 +640,8 @@
     <route src="gpu35" dst="gpu37" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu35" dst="gpu38" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu35" dst="gpu39" symmetrical="NO"><link_ctn id="gpu35-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu35" dst="node4-gate" symmetrical="NO"><link_ctn id="nic35-out"/></route>
-    <route dst="gpu35" src="node4-gate" symmetrical="NO"><link_ctn id="nic35-in"/></route>
+    <route src="gpu35" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu35-pcie-out"/><link_ctn id="nic35-out"/></route>
+    <route dst="gpu35" src="node4-gate" symmetrical="NO"><link_ctn id="nic35-in"/><link_ctn id="gpu35-pcie-in"/></route>
     <route src="gpu36" dst="gpu32" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu36" dst="gpu33" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu36" dst="gpu34" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
@@ -569,8 +649,8 @@
     <route src="gpu36" dst="gpu37" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu36" dst="gpu38" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu36" dst="gpu39" symmetrical="NO"><link_ctn id="gpu36-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu36" dst="node4-gate" symmetrical="NO"><link_ctn id="nic36-out"/></route>
-    <route dst="gpu36" src="node4-gate" symmetrical="NO"><link_ctn id="nic36-in"/></route>
+    <route src="gpu36" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu36-pcie-out"/><link_ctn id="nic36-out"/></route>
+    <route dst="gpu36" src="node4-gate" symmetrical="NO"><link_ctn id="nic36-in"/><link_ctn id="gpu36-pcie-in"/></route>
     <route src="gpu37" dst="gpu32" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu37" dst="gpu33" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu37" dst="gpu34" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
@@ -578,8 +658,8 @@
     <route src="gpu37" dst="gpu36" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu36-nvlink-in"/></route>
     <route src="gpu37" dst="gpu38" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
     <route src="gpu37" dst="gpu39" symmetrical="NO"><link_ctn id="gpu37-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu37" dst="node4-gate" symmetrical="NO"><link_ctn id="nic37-out"/></route>
-    <route dst="gpu37" src="node4-gate" symmetrical="NO"><link_ctn id="nic37-in"/></route>
+    <route src="gpu37" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu37-pcie-out"/><link_ctn id="nic37-out"/></route>
+    <route dst="gpu37" src="node4-gate" symmetrical="NO"><link_ctn id="nic37-in"/><link_ctn id="gpu37-pcie-in"/></route>
     <route src="gpu38" dst="gpu32" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu38" dst="gpu33" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu38" dst="gpu34" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
@@ -587,8 +667,8 @@
     <route src="gpu38" dst="gpu36" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu36-nvlink-in"/></route>
     <route src="gpu38" dst="gpu37" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu38" dst="gpu39" symmetrical="NO"><link_ctn id="gpu38-nvlink-out"/><link_ctn id="gpu39-nvlink-in"/></route>
-    <route src="gpu38" dst="node4-gate" symmetrical="NO"><link_ctn id="nic38-out"/></route>
-    <route dst="gpu38" src="node4-gate" symmetrical="NO"><link_ctn id="nic38-in"/></route>
+    <route src="gpu38" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu38-pcie-out"/><link_ctn id="nic38-out"/></route>
+    <route dst="gpu38" src="node4-gate" symmetrical="NO"><link_ctn id="nic38-in"/><link_ctn id="gpu38-pcie-in"/></route>
     <route src="gpu39" dst="gpu32" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu32-nvlink-in"/></route>
     <route src="gpu39" dst="gpu33" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu33-nvlink-in"/></route>
     <route src="gpu39" dst="gpu34" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu34-nvlink-in"/></route>
@@ -596,8 +676,8 @@
     <route src="gpu39" dst="gpu36" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu36-nvlink-in"/></route>
     <route src="gpu39" dst="gpu37" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu37-nvlink-in"/></route>
     <route src="gpu39" dst="gpu38" symmetrical="NO"><link_ctn id="gpu39-nvlink-out"/><link_ctn id="gpu38-nvlink-in"/></route>
-    <route src="gpu39" dst="node4-gate" symmetrical="NO"><link_ctn id="nic39-out"/></route>
-    <route dst="gpu39" src="node4-gate" symmetrical="NO"><link_ctn id="nic39-in"/></route>
+    <route src="gpu39" dst="node4-gate" symmetrical="NO"><link_ctn id="gpu39-pcie-out"/><link_ctn id="nic39-out"/></route>
+    <route dst="gpu39" src="node4-gate" symmetrical="NO"><link_ctn id="nic39-in"/><link_ctn id="gpu39-pcie-in"/></route>
   </zone>
   <zone id="node5" routing="Full">
     <host id="gpu40" speed="989000000000000f"/>
@@ -625,6 +705,22 @@
     <link id="gpu46-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu47-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu47-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu40-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu40-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu41-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu41-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu42-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu42-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu43-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu43-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu44-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu44-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu45-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu45-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu46-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu46-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu47-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu47-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic40-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic40-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic41-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -648,8 +744,8 @@
     <route src="gpu40" dst="gpu45" symmetrical="NO"><link_ctn id="gpu40-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu40" dst="gpu46" symmetrical="NO"><link_ctn id="gpu40-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu40" dst="gpu47" symmetrical="NO"><link_ctn id="gpu40-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu40" dst="node5-gate" symmetrical="NO"><link_ctn id="nic40-out"/></route>
-    <route dst="gpu40" src="node5-gate" symmetrical="NO"><link_ctn id="nic40-in"/></route>
+    <route src="gpu40" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu40-pcie-out"/><link_ctn id="nic40-out"/></route>
+    <route dst="gpu40" src="node5-gate" symmetrical="NO"><link_ctn id="nic40-in"/><link_ctn id="gpu40-pcie-in"/></route>
     <route src="gpu41" dst="gpu40" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu41" dst="gpu42" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
     <route src="gpu41" dst="gpu43" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu43-nvlink-in"/></route>
@@ -657,8 +753,8 @@
     <route src="gpu41" dst="gpu45" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu41" dst="gpu46" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu41" dst="gpu47" symmetrical="NO"><link_ctn id="gpu41-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu41" dst="node5-gate" symmetrical="NO"><link_ctn id="nic41-out"/></route>
-    <route dst="gpu41" src="node5-gate" symmetrical="NO"><link_ctn id="nic41-in"/></route>
+    <route src="gpu41" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu41-pcie-out"/><link_ctn id="nic41-out"/></route>
+    <route dst="gpu41" src="node5-gate" symmetrical="NO"><link_ctn id="nic41-in"/><link_ctn id="gpu41-pcie-in"/></route>
     <route src="gpu42" dst="gpu40" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu42" dst="gpu41" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu42" dst="gpu43" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu43-nvlink-in"/></route>
@@ -666,8 +762,8 @@
     <route src="gpu42" dst="gpu45" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu42" dst="gpu46" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu42" dst="gpu47" symmetrical="NO"><link_ctn id="gpu42-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu42" dst="node5-gate" symmetrical="NO"><link_ctn id="nic42-out"/></route>
-    <route dst="gpu42" src="node5-gate" symmetrical="NO"><link_ctn id="nic42-in"/></route>
+    <route src="gpu42" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu42-pcie-out"/><link_ctn id="nic42-out"/></route>
+    <route dst="gpu42" src="node5-gate" symmetrical="NO"><link_ctn id="nic42-in"/><link_ctn id="gpu42-pcie-in"/></route>
     <route src="gpu43" dst="gpu40" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu43" dst="gpu41" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu43" dst="gpu42" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
@@ -675,8 +771,8 @@
     <route src="gpu43" dst="gpu45" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu43" dst="gpu46" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu43" dst="gpu47" symmetrical="NO"><link_ctn id="gpu43-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu43" dst="node5-gate" symmetrical="NO"><link_ctn id="nic43-out"/></route>
-    <route dst="gpu43" src="node5-gate" symmetrical="NO"><link_ctn id="nic43-in"/></route>
+    <route src="gpu43" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu43-pcie-out"/><link_ctn id="nic43-out"/></route>
+    <route dst="gpu43" src="node5-gate" symmetrical="NO"><link_ctn id="nic43-in"/><link_ctn id="gpu43-pcie-in"/></route>
     <route src="gpu44" dst="gpu40" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu44" dst="gpu41" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu44" dst="gpu42" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
@@ -684,8 +780,8 @@
     <route src="gpu44" dst="gpu45" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu44" dst="gpu46" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu44" dst="gpu47" symmetrical="NO"><link_ctn id="gpu44-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu44" dst="node5-gate" symmetrical="NO"><link_ctn id="nic44-out"/></route>
-    <route dst="gpu44" src="node5-gate" symmetrical="NO"><link_ctn id="nic44-in"/></route>
+    <route src="gpu44" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu44-pcie-out"/><link_ctn id="nic44-out"/></route>
+    <route dst="gpu44" src="node5-gate" symmetrical="NO"><link_ctn id="nic44-in"/><link_ctn id="gpu44-pcie-in"/></route>
     <route src="gpu45" dst="gpu40" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu45" dst="gpu41" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu45" dst="gpu42" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
@@ -693,8 +789,8 @@
     <route src="gpu45" dst="gpu44" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu44-nvlink-in"/></route>
     <route src="gpu45" dst="gpu46" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
     <route src="gpu45" dst="gpu47" symmetrical="NO"><link_ctn id="gpu45-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu45" dst="node5-gate" symmetrical="NO"><link_ctn id="nic45-out"/></route>
-    <route dst="gpu45" src="node5-gate" symmetrical="NO"><link_ctn id="nic45-in"/></route>
+    <route src="gpu45" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu45-pcie-out"/><link_ctn id="nic45-out"/></route>
+    <route dst="gpu45" src="node5-gate" symmetrical="NO"><link_ctn id="nic45-in"/><link_ctn id="gpu45-pcie-in"/></route>
     <route src="gpu46" dst="gpu40" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu46" dst="gpu41" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu46" dst="gpu42" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
@@ -702,8 +798,8 @@
     <route src="gpu46" dst="gpu44" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu44-nvlink-in"/></route>
     <route src="gpu46" dst="gpu45" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu46" dst="gpu47" symmetrical="NO"><link_ctn id="gpu46-nvlink-out"/><link_ctn id="gpu47-nvlink-in"/></route>
-    <route src="gpu46" dst="node5-gate" symmetrical="NO"><link_ctn id="nic46-out"/></route>
-    <route dst="gpu46" src="node5-gate" symmetrical="NO"><link_ctn id="nic46-in"/></route>
+    <route src="gpu46" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu46-pcie-out"/><link_ctn id="nic46-out"/></route>
+    <route dst="gpu46" src="node5-gate" symmetrical="NO"><link_ctn id="nic46-in"/><link_ctn id="gpu46-pcie-in"/></route>
     <route src="gpu47" dst="gpu40" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu40-nvlink-in"/></route>
     <route src="gpu47" dst="gpu41" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu41-nvlink-in"/></route>
     <route src="gpu47" dst="gpu42" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu42-nvlink-in"/></route>
@@ -711,8 +807,8 @@
     <route src="gpu47" dst="gpu44" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu44-nvlink-in"/></route>
     <route src="gpu47" dst="gpu45" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu45-nvlink-in"/></route>
     <route src="gpu47" dst="gpu46" symmetrical="NO"><link_ctn id="gpu47-nvlink-out"/><link_ctn id="gpu46-nvlink-in"/></route>
-    <route src="gpu47" dst="node5-gate" symmetrical="NO"><link_ctn id="nic47-out"/></route>
-    <route dst="gpu47" src="node5-gate" symmetrical="NO"><link_ctn id="nic47-in"/></route>
+    <route src="gpu47" dst="node5-gate" symmetrical="NO"><link_ctn id="gpu47-pcie-out"/><link_ctn id="nic47-out"/></route>
+    <route dst="gpu47" src="node5-gate" symmetrical="NO"><link_ctn id="nic47-in"/><link_ctn id="gpu47-pcie-in"/></route>
   </zone>
   <zone id="node6" routing="Full">
     <host id="gpu48" speed="989000000000000f"/>
@@ -740,6 +836,22 @@
     <link id="gpu54-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu55-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu55-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu48-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu48-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu49-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu49-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu50-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu50-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu51-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu51-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu52-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu52-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu53-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu53-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu54-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu54-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu55-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu55-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic48-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic48-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic49-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -763,8 +875,8 @@
     <route src="gpu48" dst="gpu53" symmetrical="NO"><link_ctn id="gpu48-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu48" dst="gpu54" symmetrical="NO"><link_ctn id="gpu48-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu48" dst="gpu55" symmetrical="NO"><link_ctn id="gpu48-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu48" dst="node6-gate" symmetrical="NO"><link_ctn id="nic48-out"/></route>
-    <route dst="gpu48" src="node6-gate" symmetrical="NO"><link_ctn id="nic48-in"/></route>
+    <route src="gpu48" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu48-pcie-out"/><link_ctn id="nic48-out"/></route>
+    <route dst="gpu48" src="node6-gate" symmetrical="NO"><link_ctn id="nic48-in"/><link_ctn id="gpu48-pcie-in"/></route>
     <route src="gpu49" dst="gpu48" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu49" dst="gpu50" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
     <route src="gpu49" dst="gpu51" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu51-nvlink-in"/></route>
@@ -772,8 +884,8 @@
     <route src="gpu49" dst="gpu53" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu49" dst="gpu54" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu49" dst="gpu55" symmetrical="NO"><link_ctn id="gpu49-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu49" dst="node6-gate" symmetrical="NO"><link_ctn id="nic49-out"/></route>
-    <route dst="gpu49" src="node6-gate" symmetrical="NO"><link_ctn id="nic49-in"/></route>
+    <route src="gpu49" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu49-pcie-out"/><link_ctn id="nic49-out"/></route>
+    <route dst="gpu49" src="node6-gate" symmetrical="NO"><link_ctn id="nic49-in"/><link_ctn id="gpu49-pcie-in"/></route>
     <route src="gpu50" dst="gpu48" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu50" dst="gpu49" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu50" dst="gpu51" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu51-nvlink-in"/></route>
@@ -781,8 +893,8 @@
     <route src="gpu50" dst="gpu53" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu50" dst="gpu54" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu50" dst="gpu55" symmetrical="NO"><link_ctn id="gpu50-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu50" dst="node6-gate" symmetrical="NO"><link_ctn id="nic50-out"/></route>
-    <route dst="gpu50" src="node6-gate" symmetrical="NO"><link_ctn id="nic50-in"/></route>
+    <route src="gpu50" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu50-pcie-out"/><link_ctn id="nic50-out"/></route>
+    <route dst="gpu50" src="node6-gate" symmetrical="NO"><link_ctn id="nic50-in"/><link_ctn id="gpu50-pcie-in"/></route>
     <route src="gpu51" dst="gpu48" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu51" dst="gpu49" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu51" dst="gpu50" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
@@ -790,8 +902,8 @@
     <route src="gpu51" dst="gpu53" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu51" dst="gpu54" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu51" dst="gpu55" symmetrical="NO"><link_ctn id="gpu51-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu51" dst="node6-gate" symmetrical="NO"><link_ctn id="nic51-out"/></route>
-    <route dst="gpu51" src="node6-gate" symmetrical="NO"><link_ctn id="nic51-in"/></route>
+    <route src="gpu51" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu51-pcie-out"/><link_ctn id="nic51-out"/></route>
+    <route dst="gpu51" src="node6-gate" symmetrical="NO"><link_ctn id="nic51-in"/><link_ctn id="gpu51-pcie-in"/></route>
     <route src="gpu52" dst="gpu48" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu52" dst="gpu49" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu52" dst="gpu50" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
@@ -799,8 +911,8 @@
     <route src="gpu52" dst="gpu53" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu52" dst="gpu54" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu52" dst="gpu55" symmetrical="NO"><link_ctn id="gpu52-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu52" dst="node6-gate" symmetrical="NO"><link_ctn id="nic52-out"/></route>
-    <route dst="gpu52" src="node6-gate" symmetrical="NO"><link_ctn id="nic52-in"/></route>
+    <route src="gpu52" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu52-pcie-out"/><link_ctn id="nic52-out"/></route>
+    <route dst="gpu52" src="node6-gate" symmetrical="NO"><link_ctn id="nic52-in"/><link_ctn id="gpu52-pcie-in"/></route>
     <route src="gpu53" dst="gpu48" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu53" dst="gpu49" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu53" dst="gpu50" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
@@ -808,8 +920,8 @@
     <route src="gpu53" dst="gpu52" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu52-nvlink-in"/></route>
     <route src="gpu53" dst="gpu54" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
     <route src="gpu53" dst="gpu55" symmetrical="NO"><link_ctn id="gpu53-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu53" dst="node6-gate" symmetrical="NO"><link_ctn id="nic53-out"/></route>
-    <route dst="gpu53" src="node6-gate" symmetrical="NO"><link_ctn id="nic53-in"/></route>
+    <route src="gpu53" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu53-pcie-out"/><link_ctn id="nic53-out"/></route>
+    <route dst="gpu53" src="node6-gate" symmetrical="NO"><link_ctn id="nic53-in"/><link_ctn id="gpu53-pcie-in"/></route>
     <route src="gpu54" dst="gpu48" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu54" dst="gpu49" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu54" dst="gpu50" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
@@ -817,8 +929,8 @@
     <route src="gpu54" dst="gpu52" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu52-nvlink-in"/></route>
     <route src="gpu54" dst="gpu53" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu54" dst="gpu55" symmetrical="NO"><link_ctn id="gpu54-nvlink-out"/><link_ctn id="gpu55-nvlink-in"/></route>
-    <route src="gpu54" dst="node6-gate" symmetrical="NO"><link_ctn id="nic54-out"/></route>
-    <route dst="gpu54" src="node6-gate" symmetrical="NO"><link_ctn id="nic54-in"/></route>
+    <route src="gpu54" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu54-pcie-out"/><link_ctn id="nic54-out"/></route>
+    <route dst="gpu54" src="node6-gate" symmetrical="NO"><link_ctn id="nic54-in"/><link_ctn id="gpu54-pcie-in"/></route>
     <route src="gpu55" dst="gpu48" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu48-nvlink-in"/></route>
     <route src="gpu55" dst="gpu49" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu49-nvlink-in"/></route>
     <route src="gpu55" dst="gpu50" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu50-nvlink-in"/></route>
@@ -826,8 +938,8 @@
     <route src="gpu55" dst="gpu52" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu52-nvlink-in"/></route>
     <route src="gpu55" dst="gpu53" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu53-nvlink-in"/></route>
     <route src="gpu55" dst="gpu54" symmetrical="NO"><link_ctn id="gpu55-nvlink-out"/><link_ctn id="gpu54-nvlink-in"/></route>
-    <route src="gpu55" dst="node6-gate" symmetrical="NO"><link_ctn id="nic55-out"/></route>
-    <route dst="gpu55" src="node6-gate" symmetrical="NO"><link_ctn id="nic55-in"/></route>
+    <route src="gpu55" dst="node6-gate" symmetrical="NO"><link_ctn id="gpu55-pcie-out"/><link_ctn id="nic55-out"/></route>
+    <route dst="gpu55" src="node6-gate" symmetrical="NO"><link_ctn id="nic55-in"/><link_ctn id="gpu55-pcie-in"/></route>
   </zone>
   <zone id="node7" routing="Full">
     <host id="gpu56" speed="989000000000000f"/>
@@ -855,6 +967,22 @@
     <link id="gpu62-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu63-nvlink-out" bandwidth="450000000000Bps" latency="1.5e-07s"/>
     <link id="gpu63-nvlink-in" bandwidth="450000000000Bps" latency="1.5e-07s"/>
+    <link id="gpu56-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu56-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu57-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu57-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu58-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu58-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu59-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu59-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu60-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu60-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu61-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu61-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu62-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu62-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu63-pcie-out" bandwidth="64000000000Bps" latency="0s"/>
+    <link id="gpu63-pcie-in" bandwidth="64000000000Bps" latency="0s"/>
     <link id="nic56-out" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic56-in" bandwidth="50000000000Bps" latency="1e-06s"/>
     <link id="nic57-out" bandwidth="50000000000Bps" latency="1e-06s"/>
@@ -878,8 +1006,8 @@
     <route src="gpu56" dst="gpu61" symmetrical="NO"><link_ctn id="gpu56-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu56" dst="gpu62" symmetrical="NO"><link_ctn id="gpu56-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu56" dst="gpu63" symmetrical="NO"><link_ctn id="gpu56-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu56" dst="node7-gate" symmetrical="NO"><link_ctn id="nic56-out"/></route>
-    <route dst="gpu56" src="node7-gate" symmetrical="NO"><link_ctn id="nic56-in"/></route>
+    <route src="gpu56" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu56-pcie-out"/><link_ctn id="nic56-out"/></route>
+    <route dst="gpu56" src="node7-gate" symmetrical="NO"><link_ctn id="nic56-in"/><link_ctn id="gpu56-pcie-in"/></route>
     <route src="gpu57" dst="gpu56" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu57" dst="gpu58" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
     <route src="gpu57" dst="gpu59" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu59-nvlink-in"/></route>
@@ -887,8 +1015,8 @@
     <route src="gpu57" dst="gpu61" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu57" dst="gpu62" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu57" dst="gpu63" symmetrical="NO"><link_ctn id="gpu57-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu57" dst="node7-gate" symmetrical="NO"><link_ctn id="nic57-out"/></route>
-    <route dst="gpu57" src="node7-gate" symmetrical="NO"><link_ctn id="nic57-in"/></route>
+    <route src="gpu57" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu57-pcie-out"/><link_ctn id="nic57-out"/></route>
+    <route dst="gpu57" src="node7-gate" symmetrical="NO"><link_ctn id="nic57-in"/><link_ctn id="gpu57-pcie-in"/></route>
     <route src="gpu58" dst="gpu56" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu58" dst="gpu57" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu58" dst="gpu59" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu59-nvlink-in"/></route>
@@ -896,8 +1024,8 @@
     <route src="gpu58" dst="gpu61" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu58" dst="gpu62" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu58" dst="gpu63" symmetrical="NO"><link_ctn id="gpu58-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu58" dst="node7-gate" symmetrical="NO"><link_ctn id="nic58-out"/></route>
-    <route dst="gpu58" src="node7-gate" symmetrical="NO"><link_ctn id="nic58-in"/></route>
+    <route src="gpu58" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu58-pcie-out"/><link_ctn id="nic58-out"/></route>
+    <route dst="gpu58" src="node7-gate" symmetrical="NO"><link_ctn id="nic58-in"/><link_ctn id="gpu58-pcie-in"/></route>
     <route src="gpu59" dst="gpu56" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu59" dst="gpu57" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu59" dst="gpu58" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
@@ -905,8 +1033,8 @@
     <route src="gpu59" dst="gpu61" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu59" dst="gpu62" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu59" dst="gpu63" symmetrical="NO"><link_ctn id="gpu59-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu59" dst="node7-gate" symmetrical="NO"><link_ctn id="nic59-out"/></route>
-    <route dst="gpu59" src="node7-gate" symmetrical="NO"><link_ctn id="nic59-in"/></route>
+    <route src="gpu59" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu59-pcie-out"/><link_ctn id="nic59-out"/></route>
+    <route dst="gpu59" src="node7-gate" symmetrical="NO"><link_ctn id="nic59-in"/><link_ctn id="gpu59-pcie-in"/></route>
     <route src="gpu60" dst="gpu56" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu60" dst="gpu57" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu60" dst="gpu58" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
@@ -914,8 +1042,8 @@
     <route src="gpu60" dst="gpu61" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu60" dst="gpu62" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu60" dst="gpu63" symmetrical="NO"><link_ctn id="gpu60-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu60" dst="node7-gate" symmetrical="NO"><link_ctn id="nic60-out"/></route>
-    <route dst="gpu60" src="node7-gate" symmetrical="NO"><link_ctn id="nic60-in"/></route>
+    <route src="gpu60" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu60-pcie-out"/><link_ctn id="nic60-out"/></route>
+    <route dst="gpu60" src="node7-gate" symmetrical="NO"><link_ctn id="nic60-in"/><link_ctn id="gpu60-pcie-in"/></route>
     <route src="gpu61" dst="gpu56" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu61" dst="gpu57" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu61" dst="gpu58" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
@@ -923,8 +1051,8 @@
     <route src="gpu61" dst="gpu60" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu60-nvlink-in"/></route>
     <route src="gpu61" dst="gpu62" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
     <route src="gpu61" dst="gpu63" symmetrical="NO"><link_ctn id="gpu61-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu61" dst="node7-gate" symmetrical="NO"><link_ctn id="nic61-out"/></route>
-    <route dst="gpu61" src="node7-gate" symmetrical="NO"><link_ctn id="nic61-in"/></route>
+    <route src="gpu61" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu61-pcie-out"/><link_ctn id="nic61-out"/></route>
+    <route dst="gpu61" src="node7-gate" symmetrical="NO"><link_ctn id="nic61-in"/><link_ctn id="gpu61-pcie-in"/></route>
     <route src="gpu62" dst="gpu56" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu62" dst="gpu57" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu62" dst="gpu58" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
@@ -932,8 +1060,8 @@
     <route src="gpu62" dst="gpu60" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu60-nvlink-in"/></route>
     <route src="gpu62" dst="gpu61" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu62" dst="gpu63" symmetrical="NO"><link_ctn id="gpu62-nvlink-out"/><link_ctn id="gpu63-nvlink-in"/></route>
-    <route src="gpu62" dst="node7-gate" symmetrical="NO"><link_ctn id="nic62-out"/></route>
-    <route dst="gpu62" src="node7-gate" symmetrical="NO"><link_ctn id="nic62-in"/></route>
+    <route src="gpu62" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu62-pcie-out"/><link_ctn id="nic62-out"/></route>
+    <route dst="gpu62" src="node7-gate" symmetrical="NO"><link_ctn id="nic62-in"/><link_ctn id="gpu62-pcie-in"/></route>
     <route src="gpu63" dst="gpu56" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu56-nvlink-in"/></route>
     <route src="gpu63" dst="gpu57" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu57-nvlink-in"/></route>
     <route src="gpu63" dst="gpu58" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu58-nvlink-in"/></route>
@@ -941,8 +1069,8 @@
     <route src="gpu63" dst="gpu60" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu60-nvlink-in"/></route>
     <route src="gpu63" dst="gpu61" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu61-nvlink-in"/></route>
     <route src="gpu63" dst="gpu62" symmetrical="NO"><link_ctn id="gpu63-nvlink-out"/><link_ctn id="gpu62-nvlink-in"/></route>
-    <route src="gpu63" dst="node7-gate" symmetrical="NO"><link_ctn id="nic63-out"/></route>
-    <route dst="gpu63" src="node7-gate" symmetrical="NO"><link_ctn id="nic63-in"/></route>
+    <route src="gpu63" dst="node7-gate" symmetrical="NO"><link_ctn id="gpu63-pcie-out"/><link_ctn id="nic63-out"/></route>
+    <route dst="gpu63" src="node7-gate" symmetrical="NO"><link_ctn id="nic63-in"/><link_ctn id="gpu63-pcie-in"/></route>
   </zone>
   <zoneRoute src="node0" dst="node1" gw_src="node0-gate" gw_dst="node1-gate" symmetrical="NO"><link_ctn id="switch"/></zoneRoute>
   <zoneRoute src="node0" dst="node2" gw_src="node0-gate" gw_dst="node2-gate" symmetrical="NO"><link_ctn id="leaf0-uplink-out"/><link_ctn id="leaf1-uplink-in"/></zoneRoute>

@@ -40,6 +40,15 @@ static void load(const ss_demand *demand, int64_t wire, double product)
                       product / demand->total);
 }
 
+static void load_exit(const exchange *x, ss_place gpu, ss_direction way, double product)
+{
+    int64_t nic = ss_wiring_port(gpu, SS_NIC_PORT, way);
+    ss_cluster_nic_link(x->tracer->cluster, nic);
+    load(&x->demand, nic, product);
+    if (ss_nics_use_pcie(gpu.type))
+        load(&x->demand, ss_wiring_port(gpu, SS_PCIE_PORT, way), product);
+}
+
 /* Returns the node's sums. */
 static ss_totals load_nics(const exchange *x, ss_run run)
 {
@@ -50,8 +59,8 @@ static ss_totals load_nics(const exchange *x, ss_run run)
     ss_totals others = {x->demand.total - node.sent, x->demand.total - node.received};
     for (int64_t i = run.first; i < run.first + run.count; i++) {
         ss_totals own = totals_of(x, i);
-        load(&x->demand, ss_wiring_port(run.at, SS_NIC_PORT, SS_OUT), own.sent * others.received);
-        load(&x->demand, ss_wiring_port(run.at, SS_NIC_PORT, SS_IN), others.sent * own.received);
+        load_exit(x, run.at, SS_OUT, own.sent * others.received);
+        load_exit(x, run.at, SS_IN, others.sent * own.received);
         run.at.local += x->tracer->group.stride;
     }
     x->tracer->footprint.inter_node_bytes += node.sent * others.received / x->demand.total;

@@ -131,7 +131,7 @@ static bool allows_protocol(const ss_transfer *trial, const ss_footprint *shape)
 {
     if (trial->algorithm != SS_RING && trial->algorithm != SS_TREE)
         return trial->protocol == SS_SIMPLE;
-    return trial->protocol != SS_LL128 || shape->busy_s[SS_PCIE_LINK] == 0;
+    return trial->protocol != SS_LL128 || shape->pcie_peers_s == 0;
 }
 
 static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group, ss_error *err)

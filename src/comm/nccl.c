@@ -14,7 +14,7 @@ typedef struct {
     const ss_constants *k;
     const ss_footprint *f;
     double bytes, volume;
-    bool is_multi_node, shares_nics;
+    bool is_multi_node;
     double launch_s, local_hop_s, network_hop_s;
     double link_s, nic_s; /* per byte of volume, inside and between nodes */
     double copy_s;        /* per byte that a rank copies to itself */
@@ -26,7 +26,7 @@ static double by_protocol(ss_protocol protocol, double ll, double ll128, double 
     return protocol == SS_LL128 ? ll128 : protocol == SS_SIMPLE ? simple : ll;
 }
 
-static void set_latencies(terms *t, ss_protocol protocol)
+static void set_latencies(terms *t, ss_algorithm algorithm, ss_protocol protocol)
 {
     const ss_constants *k = t->k;
     const ss_footprint *f = t->f;
@@ -35,13 +35,12 @@ static void set_latencies(terms *t, ss_protocol protocol)
     t->local_hop_s = f->local_latency_s +
                      k->latency_scale *
                          by_protocol(protocol, k->hop_ll_s, k->hop_ll128_s, k->hop_simple_s) *
-                         (f->busy_s[SS_PCIE_LINK] > 0 ? k->pcie_hop_factor : 1) *
-                         (t->is_multi_node ? k->multi_node_hop_factor : 1);
+                         (f->pcie_peers_s > 0 ? k->pcie_hop_factor : 1);
+    double protocol_s = by_protocol(protocol, 0, k->network_ll128_s, k->network_simple_s) *
+                        (algorithm == SS_RING ? k->ring_protocol_factor : 1);
     double doublings = fmax(log2(f->nodes) - 1, 0);
-    t->network_hop_s =
-        f->network_latency_s +
-        (k->network_hop_s + by_protocol(protocol, 0, k->network_ll128_s, k->network_simple_s)) *
-            (1 + k->network_growth * doublings * doublings);
+    t->network_hop_s = f->network_latency_s + (k->network_hop_s + protocol_s) *
+                                                  (1 + k->network_growth * doublings * doublings);
 }
 
 double ss_intra_efficiency(const ss_node_type *type, const ss_constants *k)
@@ -52,16 +51,29 @@ double ss_intra_efficiency(const ss_node_type *type, const ss_constants *k)
                                      : k->nvswitch_efficiency;
 }
 
+/* The slowest of the network's links, the PCIe ports before them, and the CPU behind a socket. */
+static double network_s(const ss_footprint *f, const ss_node_type *type, const ss_constants *k)
+{
+    double nics_per_bundle = fmax(1, (double)type->nics_per_node / (double)type->gpus_per_node);
+    double shared = ss_bundles(type) < type->gpus_per_node ? k->shared_nic_factor : 1;
+    return fmax(f->busy_s[SS_NETWORK_LINK] / (k->nic_efficiency * shared),
+                fmax(f->busy_s[SS_PCIE_LINK] / k->pcie_nic_efficiency,
+                     f->nic_bytes / (nics_per_bundle * k->socket_bytes_per_s)));
+}
+
 static void set_rates(terms *t, ss_protocol protocol, const ss_node_type *type)
 {
     const ss_constants *k = t->k;
     const ss_footprint *f = t->f;
     double nvlink = ss_intra_efficiency(type, k);
-    double pcie = k->pcie_efficiency * (f->ranks_per_node > 4 ? k->pcie_socket_factor : 1);
-    t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, f->busy_s[SS_PCIE_LINK] / pcie);
+    /* GPUs that talk over PCIe meet in the host, which keeps up with only so many ports. */
+    double pcie_s = f->pcie_peers_s > 0 ? fmax(f->busy_s[SS_PCIE_LINK],
+                                               f->pcie_peers_s / f->nodes / k->pcie_host_ports) /
+                                              k->pcie_efficiency
+                                        : 0;
+    t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, pcie_s);
     t->copy_s = f->nominal_s[SS_NVLINK] / nvlink;
-    t->nic_s = f->busy_s[SS_NETWORK_LINK] / (k->nic_efficiency * k->host_staged_factor *
-                                             (t->shares_nics ? k->shared_nic_factor : 1));
+    t->nic_s = t->is_multi_node ? network_s(f, type, k) : 0;
     t->protocol_efficiency =
         by_protocol(protocol, t->is_multi_node ? k->ll_network_efficiency : k->ll_efficiency,
                     k->ll128_efficiency, 1);
@@ -84,8 +96,8 @@ static ss_price ring_price(const terms *t, ss_collective op)
     double copies = is_chain ? 0 : op == SS_ALL_REDUCE ? k->local_copy_all_reduce : k->local_copy;
     double link_s = (t->volume * t->link_s + copies * t->bytes / f->ranks * t->copy_s) /
                     (t->is_multi_node ? k->multi_node_link_factor : 1);
-    return with_ramp(latency_s, fmax(link_s, t->volume * t->nic_s) / t->protocol_efficiency,
-                     t->is_multi_node ? k->network_ramp : k->ramp);
+    double wire_s = fmax(link_s, t->volume * t->nic_s) / t->protocol_efficiency;
+    return with_ramp(latency_s, wire_s, t->is_multi_node ? k->network_ramp : k->ramp);
 }
 
 static ss_price tree_price(const terms *t, bool uses_nvls)
@@ -122,10 +134,9 @@ static ss_price all_to_all_price(const terms *t)
         t->is_multi_node * t->network_hop_s * (1 + k->p2p_remote_peer * remote_peers);
     double link_s = (t->link_s + k->local_copy * t->copy_s / fmax(local_peers, 1)) /
                     k->all_to_all_link_efficiency;
-    double nic_s = t->nic_s / (k->all_to_all_nic_efficiency *
-                               (t->shares_nics ? k->all_to_all_shared_nic_factor : 1));
-    return with_ramp(latency_s, t->volume * fmax(link_s, nic_s),
-                     t->is_multi_node ? k->network_ramp : k->all_to_all_ramp);
+    double nic_s = t->nic_s / k->all_to_all_nic_efficiency;
+    double wire_s = t->volume * fmax(link_s, nic_s);
+    return with_ramp(latency_s, wire_s, t->is_multi_node ? 0 : k->all_to_all_ramp);
 }
 
 /* A peer gets few channels, so a send is slower than its links and leaves them partly free. */
@@ -135,10 +146,8 @@ static ss_price send_price(const terms *t)
     double latency_s = k->latency_scale * k->p2p_launch_s +
                        (t->is_multi_node ? t->network_hop_s : t->f->local_latency_s);
     double link_s = t->bytes * t->link_s / k->send_link_efficiency, nic_s = t->bytes * t->nic_s;
-    double nic_share =
-        t->f->ranks_per_node > 2 ? k->send_crowded_nic_efficiency : k->send_nic_efficiency;
-    double channels_s =
-        fmax(fmin(t->bytes, FULL_CHANNELS_BYTES) / k->send_channel_bytes_per_s, nic_s / nic_share);
+    double channels_s = fmax(fmin(t->bytes, FULL_CHANNELS_BYTES) / k->send_channel_bytes_per_s,
+                             nic_s / k->send_nic_efficiency);
     double wire_s = fmax(link_s, nic_s);
     return (ss_price){latency_s + fmax(0, channels_s - wire_s), wire_s, 0};
 }
@@ -191,9 +200,9 @@ ss_price ss_nccl_price(const ss_transfer *transfer, const ss_footprint *footprin
                .f = footprint,
                .bytes = transfer->bytes,
                .volume = ss_volume_of(transfer, footprint->ranks),
-               .is_multi_node = footprint->nodes > 1,
-               .shares_nics = ss_bundles(type) < type->gpus_per_node};
-    set_latencies(&t, transfer->algorithm == SS_DIRECT ? SS_LL : transfer->protocol);
+               .is_multi_node = footprint->nodes > 1};
+    set_latencies(&t, transfer->algorithm,
+                  transfer->algorithm == SS_DIRECT ? SS_LL : transfer->protocol);
     set_rates(&t, transfer->protocol, type);
     ss_price price = price_of(&t, transfer);
     price.waits = waits_of(transfer, footprint, k);

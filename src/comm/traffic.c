@@ -12,6 +12,8 @@ static void note_busy(ss_footprint *footprint, const ss_link *link, double bytes
 {
     raise_to(&footprint->busy_s[link->kind], bytes / link->bytes_per_s);
     raise_to(&footprint->nominal_s[link->kind], bytes / link->nominal_bytes_per_s);
+    if (link->is_nic)
+        raise_to(&footprint->nic_bytes, bytes * (link->nominal_bytes_per_s / link->bytes_per_s));
 }
 
 void ss_trace_load(ss_tracer *tracer, int64_t link, double bytes)
@@ -36,12 +38,15 @@ int ss_trace_send(ss_tracer *tracer, int64_t from, int64_t to, double bytes)
     ss_footprint *footprint = &tracer->footprint;
     int64_t a = ss_member(tracer->group, from), b = ss_member(tracer->group, to);
     SS_TRY(ss_cluster_route(cluster, a, b, tracer->err));
+    bool is_local = ss_cluster_node(cluster, a) == ss_cluster_node(cluster, b);
     double latency_s = 0;
     for (int64_t i = 0; i < cluster->route.count; i++) {
-        latency_s += cluster->links.items[cluster->route.items[i]].latency_s;
+        const ss_link *link = &cluster->links.items[cluster->route.items[i]];
+        latency_s += link->latency_s;
+        if (is_local && i == 0 && link->kind == SS_PCIE_LINK)
+            footprint->pcie_peers_s += bytes / link->nominal_bytes_per_s;
         ss_trace_load(tracer, cluster->route.items[i], bytes);
     }
-    bool is_local = ss_cluster_node(cluster, a) == ss_cluster_node(cluster, b);
     raise_to(is_local ? &footprint->local_latency_s : &footprint->network_latency_s, latency_s);
     *(is_local ? &footprint->intra_node_bytes : &footprint->inter_node_bytes) += bytes;
     return SS_OK;

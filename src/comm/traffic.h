@@ -36,6 +36,8 @@ typedef struct {
     double busy_s[SS_LINK_KINDS];    /* of the busiest link of each kind */
     double nominal_s[SS_LINK_KINDS]; /* the same without `slow` */
     double shared_s;                 /* of the busiest link that others can contend for */
+    double nic_bytes;                /* through the busiest NIC; a slow one's count for more */
+    double pcie_peers_s;             /* the sum of all sends over PCIe between GPUs of one node */
     double local_latency_s, network_latency_s;
     double intra_node_bytes, inter_node_bytes;
     double ranks, nodes, ranks_per_node; /* the last in the fullest node */

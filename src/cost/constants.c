@@ -3,6 +3,7 @@
 #include "io/shipped.h"
 #include "io/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -60,6 +61,9 @@ static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric, co
             }
     _Static_assert(sizeof values == sizeof *out, "the struct is nothing but its doubles");
     memcpy(out, values, sizeof values);
+    /* Version 1 was fitted without a limit on sockets, so its network_rate holds that already. */
+    if (ss_json_int(calibration, "version", 0) == 1 && ss_equal(fabric, "ethernet"))
+        out->socket_bytes_per_s = INFINITY;
 }
 
 void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,

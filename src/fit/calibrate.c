@@ -316,7 +316,7 @@ int ss_calibrate(const cJSON **out, ss_observations *all, int workers, ss_error 
     calibrator c = {.all = all, .list = collectives, .workers = workers};
     plan_wait(&c, description, machine, &steps);
     c.calibration = cJSON_AddObjectToObject(description, "calibration");
-    ss_json_add_int(c.calibration, "version", 1);
+    ss_json_add_int(c.calibration, "version", 2);
     for (int i = 0; i < SS_COUNT(knobs); i++)
         cJSON_AddNumberToObject(
             c.calibration, knobs[i].name,

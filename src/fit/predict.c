@@ -8,6 +8,7 @@
 typedef struct {
     ss_observation_list due;
     ss_prediction_options options;
+    const ss_observation *last; /* whose constants were last resolved */
 } batch;
 
 static bool has_closed_form(const ss_scenario *scenario)
@@ -108,16 +109,45 @@ static bool is_known(const ss_observation *item, bool needs_time)
     return !needs_time || !isnan(item->known.time_s);
 }
 
+static const cJSON *calibration_of(const batch *b, const ss_observation *item)
+{
+    return b->options.calibration != NULL ? b->options.calibration
+                                          : ss_value(item->scenario, SS_KEY_CALIBRATION);
+}
+
+static bool has_same_constants(const batch *b, const ss_observation *one,
+                               const ss_observation *other)
+{
+    const ss_machine *x = &one->prepared->cluster->machine, *y = &other->prepared->cluster->machine;
+    return x->type_count == 1 && y->type_count == 1 &&
+           ss_equal(x->types->gpu.name, y->types->gpu.name) &&
+           ss_equal(x->network.fabric, y->network.fabric) &&
+           ss_choice(one->scenario, SS_KEY_FRAMEWORK) ==
+               ss_choice(other->scenario, SS_KEY_FRAMEWORK) &&
+           ss_value(one->scenario, SS_KEY_NETWORK_WAIT) ==
+               ss_value(other->scenario, SS_KEY_NETWORK_WAIT) &&
+           calibration_of(b, one) == calibration_of(b, other);
+}
+
+/* Resolving takes longer than pricing a collective, and most rows are like the one before. */
+static void update_constants(batch *b, const ss_observation *item)
+{
+    ss_constants *k = (ss_constants *)item->prepared->k;
+    if (b->last != NULL && has_same_constants(b, b->last, item)) {
+        *k = *b->last->prepared->k;
+        return;
+    }
+    ss_machine machine = item->prepared->cluster->machine;
+    ss_read_network_wait(&machine.network, item->scenario); /* which a fit may change */
+    ss_constants_resolve(k, &machine, ss_text(item->scenario, SS_KEY_FRAMEWORK),
+                         calibration_of(b, item));
+    b->last = item;
+}
+
 /* Predicts at once whatever needs no simulation. */
 static int begin(batch *b, ss_pool *scratch, ss_observation *item, ss_error *err)
 {
-    const cJSON *calibration = b->options.calibration != NULL
-                                   ? b->options.calibration
-                                   : ss_value(item->scenario, SS_KEY_CALIBRATION);
-    ss_machine machine = item->prepared->cluster->machine;
-    ss_read_network_wait(&machine.network, item->scenario); /* which a fit may change */
-    ss_constants_resolve((ss_constants *)item->prepared->k, &machine,
-                         ss_text(item->scenario, SS_KEY_FRAMEWORK), calibration);
+    update_constants(b, item);
     if (is_known(item, b->options.needs_time)) {
         item->predicted = item->known;
     } else if (has_closed_form(item->scenario)) {

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 int64_t ss_cluster_node(const ss_cluster *cluster, int64_t rank)
 {
@@ -61,7 +62,24 @@ static void add_link(ss_cluster *cluster, int64_t number, ss_wire wire, ss_link_
         slow->link = cluster->links.count;
     SS_PUSH(cluster->pool, cluster->links,
             (ss_link){wire.bytes_per_s * (slow != NULL ? slow->factor : 1), wire.bytes_per_s,
-                      wire.latency_s, (int32_t)number, (uint8_t)kind, wire.is_shared});
+                      wire.latency_s, (int32_t)number, (uint8_t)kind, wire.is_shared, false});
+}
+
+/* In XML it goes by the name that `simshard platform` gives, such as gpu3-pcie-out. */
+static bool is_pcie_port(const ss_cluster *cluster, int64_t wire)
+{
+    if (cluster->wiring != NULL)
+        return ss_wiring_is_pcie(cluster->wiring, wire);
+    const char *name = cluster->routing->name(cluster->routing, wire);
+    return ss_starts_with(name, "gpu") && strstr(name, "-pcie-") != NULL;
+}
+
+/* A NIC is the first link past PCIe on the way out of its node, and the last before it going in. */
+static int64_t nic_of_route(const ss_cluster *cluster, const ss_integers *wires, ss_direction way)
+{
+    int64_t end = way == SS_OUT ? 0 : wires->count - 1;
+    bool is_behind_pcie = wires->count > 1 && is_pcie_port(cluster, wires->items[end]);
+    return !is_behind_pcie ? end : way == SS_OUT ? end + 1 : end - 1;
 }
 
 int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind)
@@ -69,6 +87,8 @@ int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind)
     while (cluster->link_plus_one.count <= wire)
         SS_PUSH(cluster->pool, cluster->link_plus_one, 0);
     if (cluster->link_plus_one.items[wire] == 0) {
+        if (kind == SS_NETWORK_LINK && is_pcie_port(cluster, wire))
+            kind = SS_PCIE_LINK;
         ss_wire boosted = cluster->routing->wire(cluster->routing, wire);
         boosted.bytes_per_s *=
             kind == SS_NETWORK_LINK ? cluster->boost.network : cluster->boost.intra;
@@ -76,6 +96,13 @@ int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind)
         cluster->link_plus_one.items[wire] = (int32_t)cluster->links.count;
     }
     return cluster->link_plus_one.items[wire] - 1;
+}
+
+int64_t ss_cluster_nic_link(ss_cluster *cluster, int64_t wire)
+{
+    int64_t link = ss_cluster_link(cluster, wire, SS_NETWORK_LINK);
+    cluster->links.items[link].is_nic = true;
+    return link;
 }
 
 int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *err)
@@ -88,6 +115,9 @@ int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *er
     route->count = 0;
     SS_TRY(cluster->routing->route(cluster->routing, route, ss_number_at(a, SS_GPUS, a.local),
                                    ss_number_at(b, SS_GPUS, b.local), err));
+    for (ss_direction way = SS_OUT; kind == SS_NETWORK_LINK && route->count > 0 && way <= SS_IN;
+         way++)
+        ss_cluster_nic_link(cluster, route->items[nic_of_route(cluster, route, way)]);
     for (int64_t i = 0; i < route->count; i++)
         route->items[i] = ss_cluster_link(cluster, route->items[i], kind);
     /* Two GPUs on a switch have no link of their own, so a slow path is one more link. */
@@ -164,7 +194,6 @@ static int slow_path(int64_t out[2], ss_cluster *cluster, const int64_t ranks[2]
     return SS_OK;
 }
 
-/* A NIC is the first link on the way out of its node, and the last on the way in. */
 static int slow_nic(int64_t out[2], ss_cluster *cluster, int64_t nic, double factor, ss_error *err)
 {
     const ss_machine *machine = &cluster->machine;
@@ -177,10 +206,10 @@ static int slow_nic(int64_t out[2], ss_cluster *cluster, int64_t nic, double fac
     int64_t gpu = ss_number_at(at, SS_GPUS, ss_ceil_div(bundle * at.type->gpus_per_node, bundles));
     int64_t ends[] = {gpu, at.node == 0 ? at.type->gpus_per_node : 0};
     bool is_used = cluster->nodes > 1 && gpu <= ss_number_at(last, SS_GPUS, last.local);
-    for (int way = 0; is_used && way < 2; way++) {
+    for (ss_direction way = SS_OUT; is_used && way <= SS_IN; way++) {
         ss_integers route = {0};
         SS_TRY(cluster->routing->route(cluster->routing, &route, ends[way], ends[1 - way], err));
-        int64_t wire = route.items[way == 0 ? 0 : route.count - 1];
+        int64_t wire = route.items[nic_of_route(cluster, &route, way)];
         ss_slow_link *slow = intern_slow_link(&out[way], cluster, -1, wire);
         slow->factor = fmin(slow->factor, factor);
     }

@@ -13,6 +13,7 @@ typedef struct {
     int32_t wire; /* or -1 - i for the path of slow_links[i] */
     uint8_t kind;
     bool is_shared;
+    bool is_nic; /* some route leaves or enters a node by it */
 } ss_link;
 
 /* Speed-ups for asking what better hardware would give. */
@@ -83,7 +84,9 @@ bool ss_cluster_has_like_groups(const ss_cluster *cluster, int64_t stride, int64
 int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *err);
 int ss_cluster_host_route(ss_cluster *cluster, int64_t rank, ss_direction way, ss_error *err);
 
+/* A GPU's PCIe port stays of that kind in a route between nodes. */
 int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind);
+int64_t ss_cluster_nic_link(ss_cluster *cluster, int64_t wire);
 const char *ss_cluster_link_name(const ss_cluster *cluster, int64_t link);
 
 /* Says so in the result if an entry of `slow` slowed nothing down. */

@@ -37,6 +37,7 @@ static ss_gpu read_gpu(const ss_scenario *scenario)
         .fp32_ratio = ss_json_real(facts, "fp32_ratio", 0),
         .fp64_ratio = ss_json_real(facts, "fp64_ratio", 0),
         .lacks_bf16 = ss_json_flag(facts, "lacks_bf16", false),
+        .has_nic_link = ss_json_flag(facts, "has_nic_link", false),
     };
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     double flops_per_s, memory_bytes, memory_bytes_per_s;
     double sms, fp8_ratio, tf32_ratio, fp32_ratio, fp64_ratio; /* ratios to the 16-bit peak */
     bool lacks_bf16;
+    bool has_nic_link; /* it reaches its NIC by another link than the one to the host */
 } ss_gpu;
 
 /* A value that nothing gave is 0; whoever needs it refuses the run. */

@@ -28,24 +28,54 @@ bool ss_uses_pcie(const ss_node_type *type, int64_t a, int64_t b)
            (type->intra == SS_LINKS && type->nvlinks[a * type->gpus_per_node + b] == 0);
 }
 
+/* Where GPUs talk over PCIe alone, intra_bandwidth is the rate of that link. */
+static double pcie_bytes_per_s(const ss_node_type *type)
+{
+    return type->intra == SS_PCIE ? type->intra_bytes_per_s : type->host_bytes_per_s;
+}
+
+static bool has_pcie_peers(const ss_node_type *type)
+{
+    return type->intra == SS_PCIE || type->intra == SS_LINKS;
+}
+
+bool ss_nics_use_pcie(const ss_node_type *type)
+{
+    return pcie_bytes_per_s(type) > 0 && !type->gpu.has_nic_link;
+}
+
+void ss_wiring_exit(ss_integers *wires, ss_pool *pool, ss_place gpu, ss_direction direction)
+{
+    if (direction == SS_IN)
+        SS_PUSH(pool, *wires, ss_wiring_port(gpu, SS_NIC_PORT, SS_IN));
+    if (ss_nics_use_pcie(gpu.type))
+        SS_PUSH(pool, *wires, ss_wiring_port(gpu, SS_PCIE_PORT, direction));
+    if (direction == SS_OUT)
+        SS_PUSH(pool, *wires, ss_wiring_port(gpu, SS_NIC_PORT, SS_OUT));
+}
+
 static int route(ss_routing *self, ss_integers *wires, int64_t from, int64_t to, ss_error *err)
 {
     (void)err;
     const ss_wiring *wiring = (const ss_wiring *)self;
     ss_place a = ss_place_of(wiring->machine, SS_GPUS, from);
     ss_place b = ss_place_of(wiring->machine, SS_GPUS, to);
-    ss_wire_role role = a.node != b.node                         ? SS_NIC_PORT
-                        : ss_uses_pcie(a.type, a.local, b.local) ? SS_PCIE_PORT
-                        : a.type->intra == SS_NVSWITCH           ? SS_SWITCH_PORT
-                                                                 : SS_PAIR;
+    if (a.node != b.node) {
+        ss_wiring_exit(wires, self->pool, a, SS_OUT);
+        if (wiring->kind != NULL)
+            wiring->kind->route(wiring, wires, a.node, b.node);
+        ss_wiring_exit(wires, self->pool, b, SS_IN);
+        return SS_OK;
+    }
+    ss_wire_role role = ss_uses_pcie(a.type, a.local, b.local) ? SS_PCIE_PORT
+                        : a.type->intra == SS_NVSWITCH         ? SS_SWITCH_PORT
+                                                               : SS_PAIR;
     if (role == SS_PAIR) {
         int64_t pair = a.local * a.type->gpus_per_node + b.local;
         SS_PUSH(self->pool, *wires, ss_number_at(a, SS_WIRES, start_of(a.type, role) + pair));
         return SS_OK;
     }
     SS_PUSH(self->pool, *wires, ss_wiring_port(a, role, SS_OUT));
-    if (role == SS_NIC_PORT && wiring->kind != NULL)
-        wiring->kind->route(wiring, wires, a.node, b.node);
     SS_PUSH(self->pool, *wires, ss_wiring_port(b, role, SS_IN));
     return SS_OK;
 }
@@ -61,13 +91,21 @@ static ss_wire_role role_of(ss_place *at, const ss_wiring *wiring, int64_t wire)
     return role;
 }
 
+bool ss_wiring_is_pcie(const ss_wiring *wiring, int64_t wire)
+{
+    ss_place at;
+    return wire >= wiring->trunks && role_of(&at, wiring, wire) == SS_PCIE_PORT;
+}
+
 bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire)
 {
     ss_place at;
     ss_wire_role role = role_of(&at, wiring, wire);
+    if (role == SS_PCIE_PORT && wiring->nodes > 1 && ss_nics_use_pcie(at.type))
+        return true;
     return role == SS_NIC_PORT    ? wiring->nodes > 1
            : role == SS_PAIR      ? at.local % (at.type->gpus_per_node + 1) != 0 /* not to itself */
-           : role == SS_PCIE_PORT ? at.type->intra == SS_PCIE || at.type->intra == SS_LINKS
+           : role == SS_PCIE_PORT ? has_pcie_peers(at.type)
                                   : at.type->intra == SS_NVSWITCH;
 }
 
@@ -88,10 +126,10 @@ static ss_wire wire(const ss_routing *self, int64_t number)
                              ? (double)t->nvlinks[at.local] * t->nvlink_bytes_per_s
                              : t->intra_bytes_per_s / (double)(t->gpus_per_node - 1),
                          t->intra_latency_s, true};
-    /* Where GPUs talk over PCIe alone, intra_bandwidth is the rate of that link. */
-    bool is_intra = role == SS_SWITCH_PORT || t->intra == SS_PCIE;
-    return (ss_wire){is_intra ? t->intra_bytes_per_s : t->host_bytes_per_s, t->intra_latency_s / 2,
-                     true};
+    if (role == SS_SWITCH_PORT)
+        return (ss_wire){t->intra_bytes_per_s, t->intra_latency_s / 2, true};
+    /* intra_latency is from GPU to GPU, so a port that leads only to the host and NIC has none. */
+    return (ss_wire){pcie_bytes_per_s(t), has_pcie_peers(t) ? t->intra_latency_s / 2 : 0, true};
 }
 
 static const char *name(const ss_routing *self, int64_t number)

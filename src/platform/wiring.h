@@ -41,6 +41,14 @@ int ss_wiring_new(ss_wiring **out, ss_machine *machine, int64_t ranks, const ss_
 
 int64_t ss_wiring_port(ss_place gpu, ss_wire_role role, ss_direction direction);
 
+/* Appends the wires from a GPU out to the network, or in from there: its PCIe port and its NIC. */
+void ss_wiring_exit(ss_integers *wires, ss_pool *pool, ss_place gpu, ss_direction direction);
+
+/* Whether a GPU's traffic to other nodes crosses its PCIe port, which then must have a rate. */
+bool ss_nics_use_pcie(const ss_node_type *type);
+
+bool ss_wiring_is_pcie(const ss_wiring *wiring, int64_t wire);
+
 /* Whether some route between GPUs may cross this wire of a node. */
 bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire);
 

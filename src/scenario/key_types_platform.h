@@ -11,9 +11,11 @@ static const ss_type fabric = {
     WORDS("infiniband", "roce", "efa", "slingshot", "omnipath", "tcpx", "ethernet")};
 static const ss_type network = {WORDS("switch", "fat_tree", "ring")};
 
+static const ss_type calibration_version = {WHOLE(1, 2)};
+
 /* Stored in users' files: a name here may be added to, but never dropped or given a new meaning. */
 static const ss_type calibration = {
-    FIELDS(OPTIONAL("version", version), OPTIONAL("launch_time", multiplier),
+    FIELDS(OPTIONAL("version", calibration_version), OPTIONAL("launch_time", multiplier),
            OPTIONAL("local_hop_time", multiplier), OPTIONAL("network_hop_time", multiplier),
            OPTIONAL("protocol_time", multiplier), OPTIONAL("intra_rate", multiplier),
            OPTIONAL("network_rate", multiplier), OPTIONAL("ramp_time", multiplier),

@@ -18,8 +18,10 @@ static void review_hardware_keys(const ss_plan *plan)
     const ss_cluster *cluster = plan->cluster;
     bool talks_over_pcie = false;
     SS_EACH_NODE_TYPE (type, &cluster->machine)
-        talks_over_pcie |= type->intra == SS_LINKS ||
-                           (type->intra == SS_PCIE && !ss_given(s, SS_KEY_INTRA_BANDWIDTH));
+        talks_over_pcie |=
+            type->intra == SS_LINKS ||
+            (type->intra != SS_PCIE && cluster->nodes > 1 && ss_nics_use_pcie(type)) ||
+            (type->intra == SS_PCIE && !ss_given(s, SS_KEY_INTRA_BANDWIDTH));
     bool has_tables = plan->may_use_host_memory, sends = plan->messages.count > 0;
     bool holds_tensors = !ss_workload_of(s)->holds_no_tensors;
     SS_KEYS_NEED(s, sends, "ranks that communicate", SS_KEY_COMM_MODEL, SS_KEY_ALGORITHM,

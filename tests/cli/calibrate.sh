@@ -95,6 +95,25 @@ check "training steps" says '3 training steps' steps.csv --platform dgx-a100
 check "carry over to another batch" time_is said.json "$(jq '1.3 * .points[3].time_s' steps.json)" 0.04 \
     "${step[@]}" --set train.micro_batch=24
 
+# Times from a network with a known wait give that wait back.
+wait_is() { # LEAST MOST, then the arguments of calibrate
+    simshard calibrate "${@:3}" --platform dgx-h100 | jq -e ".network_wait | . >= $1 and . <= $2"
+}
+for wait in 0 120; do
+    simshard --set platform=dgx-h100 --set "platform.network_wait=${wait}us" --set collective.op=all_gather \
+        --sweep gpus=8,16,64,256 --sweep collective.bytes=4KiB,16MiB,4GiB --json |
+        jq -r '"gpus,collective.op,collective.bytes,measured.time_s",
+               (.points[] | "\(.gpus),all_gather,\(.["collective.bytes"]),\(.time_s)")' >"wait$wait.csv"
+done
+check "a quiet network" wait_is 0 1e-6 wait0.csv
+check "a busy network" wait_is 100e-6 130e-6 wait120.csv
+check "a wait that is given stays" wait_is 7e-6 7e-6 wait120.csv --set network_wait=7us
+check "one node says nothing of it" jq -e 'has("network_wait") | not' said.json
+printf '%s\n' 'gpus,n_shards,model,measured.time_s' "256,256,llama3-8b,$(simshard --set platform=dgx-h100 \
+    --set model=llama3-8b --set gpus=256 --set n_shards=256 --set platform.network_wait=120us --json |
+    jq '.points[0].time_s')" >busy.csv
+check "one busy FSDP run" wait_is 100e-6 130e-6 busy.csv
+
 # A calibration as version 1 stores it. Halving the links' rate doubles the time on them.
 cat >stored.json <<'JSON'
 {"version": 1, "gpu": "h100", "calibration": {"version": 1, "launch_time": 1, "local_hop_time": 1,

@@ -52,7 +52,9 @@ TEST(an_empty_collective_pays_a_launch_and_its_hops)
         {hops, RING NODES, 2 * (28 * 3 + 3 * 150)},
         {hops, TREE NODES, 2 * (7 * 3 + 2 * 150)},
         {hops, OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES, 2 * 150},
-        {"'hop_simple_s': 1, 'multi_node_hop_factor': 1.5", RING NODES, 2 * 28 * 1.5},
+        {"'network_simple_s': 50, 'ring_protocol_factor': 0.2", RING NODES, 2 * 3 * 10},
+        {"'network_simple_s': 50, 'ring_protocol_factor': 0.2", TREE NODES, 2 * 2 * 50},
+
         {"'network_hop_s': 1, 'network_growth': 0.25", RING "'gpus': 64",
          2 * 7 * (1 + 0.25 * 2 * 2)},
         {"'nvls_launch_s': 3, 'network_hop_s': 100, 'nvls_hop_factor': 1.5",
@@ -125,7 +127,59 @@ TEST(a_large_collective_runs_at_a_share_of_its_busiest_link)
         {"'send_link_efficiency': 0.8", OP("sendrecv") NODE, link_s / 0.8},
         {"'send_channel_bytes_per_s': 1e9", OP("sendrecv") NODE, 0x1p26 / 1e9},
         {"'send_nic_efficiency': 0.5", OP("sendrecv") SPARSE_NODES, nic_s / 0.5},
-        {"'send_crowded_nic_efficiency': 0.25", OP("sendrecv") NODES, nic_s / 0.25}};
+        {"'send_nic_efficiency': 0.5", OP("sendrecv") NODES, nic_s / 0.5}};
+    check_terms(terms, SS_COUNT(terms), GIB);
+}
+
+TEST(traffic_to_a_nic_crosses_pcie)
+{
+#define NARROW ", 'platform.host_bandwidth': '4GBps'"
+    double ring_bytes = 2 * 3.0 / 4 * GIB;
+    const term terms[] = {
+        {"", RING SPARSE_NODES NARROW, ring_bytes / 4e9},
+        {"'pcie_nic_efficiency': 0.8, 'pcie_efficiency': 0.1", RING SPARSE_NODES NARROW,
+         ring_bytes / 3.2e9},
+        {"", OP("all_to_all") NODES NARROW, 24.0 / 32 * GIB / 4e9},
+        /* The port is not the NIC, so a NIC at 5 GB/s still holds nothing up, and one at 2 does. */
+        {"", RING SPARSE_NODES NARROW ", 'slow': [{'nic': 8, 'factor': 0.5}]", ring_bytes / 4e9},
+        {"", RING SPARSE_NODES NARROW ", 'slow': [{'nic': 8, 'factor': 0.2}]", ring_bytes / 2e9},
+        /* NVLink still joins the GPUs of a node, so LL128 is allowed and no hop is PCIe's. */
+        {"'hop_ll128_s': 1, 'pcie_hop_factor': 2",
+         OP("all_gather") USING("ring", "ll128") NODES NARROW, 28 + 31.0 / 32 * GIB / 8 / 4e9},
+        {"", RING SPARSE_NODES NARROW ", 'platform.gpu': 'mi250x'", ring_bytes / NIC_BYTES_PER_S}};
+    check_terms(terms, SS_COUNT(terms), GIB);
+}
+
+TEST(a_host_serves_only_so_many_pcie_ports)
+{
+#define PCIE_GATHER OP("all_gather") "'platform.intra': 'pcie', "
+    const term terms[] = {
+        {"'pcie_host_ports': 5", PCIE_GATHER "'gpus': 4", ring_pass_s(4, GIB, LINK_BYTES_PER_S)},
+        {"'pcie_host_ports': 5", PCIE_GATHER "'gpus': 6",
+         ring_pass_s(6, GIB, LINK_BYTES_PER_S * 5 / 6)},
+        {"'pcie_host_ports': 5", PCIE_GATHER NODE, ring_pass_s(8, GIB, LINK_BYTES_PER_S * 5 / 8)}};
+    check_terms(terms, SS_COUNT(terms), GIB);
+}
+
+TEST(sockets_limit_each_nic_to_what_the_cpu_moves)
+{
+    const char *sockets = "'socket_bytes_per_s': 3e9";
+    double ring_bytes = 2 * 3.0 / 4 * GIB;
+    const term terms[] = {
+        {sockets, RING SPARSE_NODES, ring_bytes / 3e9},
+        {sockets, RING SPARSE_NODES ", 'platform.nic_bandwidth': '2GBps'", ring_bytes / 2e9},
+        {sockets, RING SPARSE_NODES ", 'platform.nics_per_node': 16", ring_bytes / 6e9},
+        {sockets, RING SPARSE_NODES ", 'slow': [{'nic': 8, 'factor': 0.5}]", ring_bytes / 1.5e9},
+        {sockets, OP("all_to_all") NODES ", 'platform.nics_per_node': 2",
+         4 * 24.0 / 32 * GIB / 3e9},
+        {sockets,
+         RING SPARSE_NODES ", 'platform.fabric': 'ethernet', 'platform.calibration': {'version': "
+                           "1, 'network_rate': 0.5}",
+         ring_bytes / 5e9},
+        {sockets,
+         RING SPARSE_NODES ", 'platform.fabric': 'ethernet', 'platform.calibration': {'version': "
+                           "2, 'network_rate': 0.5}",
+         ring_bytes / 1.5e9}};
     check_terms(terms, SS_COUNT(terms), GIB);
 }
 
@@ -138,10 +192,7 @@ TEST(each_kind_of_link_has_its_own_efficiency)
         {"matrix_efficiency",
          RING "'platform.links': [['X', 'NV2', 'NV1'], ['NV2', 'X', 'NV1'], ['NV1', 'NV1', 'X']]"},
         {"pcie_efficiency", RING NODE ", 'platform.intra': 'pcie'"},
-        {"pcie_socket_factor", RING NODE ", 'platform.intra': 'pcie'"},
-        {"host_staged_factor", RING SPARSE_NODES},
-        {"tree_link_factor", TREE NODE},
-        {"all_to_all_shared_nic_factor", OP("all_to_all") NODES ", 'platform.nics_per_node': 2"}};
+        {"tree_link_factor", TREE NODE}};
     for (int i = 0; i < SS_COUNT(links); i++) {
         use_constants("");
         double full_rate_s = collective_s(links[i].members, GIB);

@@ -99,7 +99,7 @@ TEST(ranks_fill_unequal_nodes_in_order)
     CHECK_EQUAL(mixed(one_switch, GATHER "'gpus': 8")->devices.count, 1);
     CHECK_EQUAL(prepare(BIG, BIG, one_switch, GATHER)->devices.count, 1);
     CHECK_TEXT(route_of(mixed(one_switch, GATHER "'ranks_per_node': 1"), 1, 3),
-               "nic4-out 10, nic9-in 5");
+               "gpu4-pcie-out 32, nic4-out 10, nic9-in 5, gpu10-pcie-in 20");
 }
 
 TEST(each_node_has_the_wires_of_its_type)
@@ -108,10 +108,11 @@ TEST(each_node_has_the_wires_of_its_type)
     CHECK_TEXT(route_of(plan, 5, 6), "gpu5-nvlink-out 100, gpu6-nvlink-in 100");
     CHECK_TEXT(route_of(plan, 11, 10), "gpu11-pcie-out 20, gpu10-pcie-in 20");
     /* The leaves have room for 40 + 40 + 5 and for 3 x 5 GB/s, and are oversubscribed twice. */
-    CHECK_TEXT(route_of(plan, 7, 11),
-               "nic7-out 10, leaf0-uplink-out 42.5, leaf1-uplink-in 7.5, nic9-in 5");
+    CHECK_TEXT(route_of(plan, 7, 11), "gpu7-pcie-out 32, nic7-out 10, leaf0-uplink-out 42.5, "
+                                      "leaf1-uplink-in 7.5, nic9-in 5, gpu11-pcie-in 20");
     CHECK_TEXT(route_of(mixed(ring, GATHER), 0, 9),
-               "nic0-out 10, cable0-node0-node1 40, cable1-node1-node2 5, nic8-in 5");
+               "gpu0-pcie-out 32, nic0-out 10, cable0-node0-node1 40, cable1-node1-node2 5, "
+               "nic8-in 5, gpu9-pcie-in 20");
 }
 
 TEST(a_gpu_reaches_host_memory_over_its_pcie_link)
@@ -132,7 +133,7 @@ TEST(rings_and_trees_cross_on_all_nics_of_each_node)
     CHECK_SAME(load_on(tracer, "nic5-out"), 0.25);
     CHECK_SAME(load_on(tracer, "gpu5-nvlink-out"), 0.75);
     CHECK_SAME(load_on(tracer, "nic8-in"), 1);
-    CHECK_SAME(load_on(tracer, "gpu9-pcie-out"), 0.5);
+    CHECK_SAME(load_on(tracer, "gpu9-pcie-out"), 0.5 + 0.5); /* to its peer, and to the NIC */
     /* 11 of the 12 GB cross a small node's NIC, in 11 steps that each wait for two such NICs. */
     CHECK_SAME(VALUE(simulate_plan(plan), TIME), 11e9 / 5e9 + 11 * 6e-6);
 
@@ -237,7 +238,8 @@ TEST(slow_parts_are_numbered_through_the_types)
 {
     const ss_plan *plan = mixed(
         one_switch, GATHER "'slow': [{'nic': 9, 'factor': 0.5}, {'link': [8, 9], 'factor': 0.25}]");
-    CHECK_TEXT(route_of(plan, 8, 10), "nic8-out 5, nic9-in 2.5");
+    CHECK_TEXT(route_of(plan, 8, 10),
+               "gpu8-pcie-out 20, nic8-out 5, nic9-in 2.5, gpu10-pcie-in 20");
     CHECK_TEXT(route_of(plan, 9, 8), "gpu9-pcie-out 20, gpu8-pcie-in 20, link 9-8 5");
 }
 

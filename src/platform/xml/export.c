@@ -65,7 +65,7 @@ static void write_routes_from(writer *w, int64_t gpu, int64_t first, int64_t end
     for (ss_direction way = SS_OUT; w->wiring->nodes > 1 && way <= SS_IN; way++) {
         ss_appendf(w->out, "    <route %s=\"gpu%" PRId64 "\" %s=\"node%" PRId64 "-gate\"",
                    way == SS_OUT ? "src" : "dst", gpu, way == SS_OUT ? "dst" : "src", at.node);
-        SS_PUSH(w->routing->pool, w->route, ss_wiring_port(at, SS_NIC_PORT, way));
+        ss_wiring_exit(&w->route, w->routing->pool, at, way);
         end_route(w, "route");
     }
 }
