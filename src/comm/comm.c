@@ -151,8 +151,9 @@ static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group,
             if (!allows_protocol(&trial, &footprint) || obeys < best_obeys)
                 continue;
             ss_price price = quiet_price(comm, &trial, &footprint);
-            if (obeys > best_obeys || price.delay_s + price.wire_s < best_s) {
-                best_s = price.delay_s + price.wire_s;
+            double time_s = price.delay_s + price.wire_s + price.waits * comm->k->expected_wait_s;
+            if (obeys > best_obeys || time_s < best_s) {
+                best_s = time_s;
                 best_obeys = obeys;
                 *transfer = trial;
             }

@@ -22,7 +22,7 @@ int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, 
 {
     ss_comm *comm = plan->comm;
     *time_s = INFINITY;
-    double best_quiet_s = INFINITY;
+    double best_expected_s = INFINITY;
     for (ss_algorithm algorithm = SS_RING; algorithm < SS_DIRECT; algorithm++)
         for (ss_protocol protocol = SS_LL; protocol <= SS_SIMPLE; protocol++) {
             if ((choices.algorithms & 1U << algorithm) == 0 ||
@@ -33,10 +33,11 @@ int ss_price_choices(double *time_s, const ss_plan *plan, ss_transfer transfer, 
             ss_price price;
             SS_TRY(ss_comm_typical(&price, comm, &transfer, (ss_group){0, 1, plan->cluster->ranks},
                                    err));
-            double quiet_s = price.delay_s + price.wire_s - price.waits * ss_comm_wait_s(comm);
+            double expected_s = price.delay_s + price.wire_s -
+                                price.waits * (ss_comm_wait_s(comm) - comm->k->expected_wait_s);
             if (transfer.algorithm == algorithm && transfer.protocol == protocol &&
-                quiet_s < best_quiet_s) {
-                best_quiet_s = quiet_s;
+                expected_s < best_expected_s) {
+                best_expected_s = expected_s;
                 *time_s = price.delay_s + price.wire_s;
             }
         }
@@ -74,9 +75,9 @@ static int figures_of(ss_figures *out, ss_pool *pool, const ss_observation *item
     if (options.needs_time)
         SS_TRY(ss_outcome_simulate(&outcome, (ss_sim_options){0}, err));
     const double *values = outcome.values;
-    *out = (ss_figures){values[SS_COLUMN_TIME], values[SS_COLUMN_PEAK_HBM],
-                        values[SS_COLUMN_RESERVED_HBM],
-                        outcome.needed_bytes / outcome.capacity_bytes};
+    *out =
+        (ss_figures){values[SS_COLUMN_TIME], values[SS_COLUMN_PEAK_HBM],
+                     values[SS_COLUMN_RESERVED_HBM], outcome.needed_bytes / outcome.capacity_bytes};
     return SS_OK;
 }
 

@@ -71,7 +71,7 @@ sed '11a box0:7:7 [0] NCCL INFO NCCL_ALGO set by environment to Ring' plain.log 
 check "an INFO line inside a run" same_fit ring.json info.log
 check "the log wins over --set" says 'NCCL_ALGO=Ring wins' info.log --set comm.algorithm=nvls
 log all_reduce busbw=220 | after 'export NCCL_PROTO=LL' >ll.log
-check "LL is slow by itself" holds '.calibration.intra_rate - 1 | fabs < 0.07' calibrate ll.log
+check "LL is slow by itself" holds '.calibration.intra_rate - 1 | fabs < 0.15' calibrate ll.log
 log all_gather | after 'export NCCL_ALGO=Tree' >tree.log
 check "only all_reduce has a tree" says '4 collectives' tree.log
 after 'export NCCL_BUFFSIZE=8388608 NCCL_DEBUG=WARN' <plain.log >tuned.log

@@ -87,7 +87,9 @@ TEST(every_step_across_nodes_waits_behind_other_jobs)
         {"", OP("all_gather") "'comm.algorithm': 'pat', " SPARSE_NODES BUSY, 2 * wait_s},
         {"", OP("all_to_all") NODES BUSY, wait_s},
         /* NCCL cannot see the wait, and keeps the ring although PAT would now be faster. */
-        {"'pat_rank_s': 1e-6", OP("all_gather") SPARSE_NODES BUSY, 3 * wait_s}};
+        {"'pat_rank_s': 1e-6", OP("all_gather") SPARSE_NODES BUSY, 3 * wait_s},
+        {"'pat_rank_s': 1e-6, 'expected_wait_s': 1e-4", OP("all_gather") SPARSE_NODES BUSY,
+         4e-6 + 2 * wait_s}};
     check_terms(terms, SS_COUNT(terms), 0);
     CHECK_SAME(time_of(COMPUTE_BOUND "'collective.bytes': 0, " OP("all_gather") NODES BUSY), 0);
 }
