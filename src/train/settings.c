@@ -41,7 +41,7 @@ static void review_keys(const ss_train_settings *settings, const ss_scenario *sc
     SS_KEYS_NEED(scenario, settings->is_training, backward, SS_KEY_RECOMPUTE, SS_KEY_REDUCE_DTYPE,
                  SS_KEY_ACCUMULATE, SS_KEY_BACKWARD_PREFETCH, SS_KEY_BUCKET_CAP_MB,
                  SS_KEY_FIND_UNUSED, SS_KEY_BUCKET_VIEW, SS_KEY_OVERLAP_GRAD_REDUCE,
-                 SS_KEY_CLIP_GRAD_NORM, SS_KEY_INPUT_GRAD);
+                 SS_KEY_OVERLAP_PARAM_GATHER, SS_KEY_CLIP_GRAD_NORM, SS_KEY_INPUT_GRAD);
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
         if (ss_key_is_in(key, "optimizer"))
             SS_KEYS_NEED(scenario, settings->is_training, backward, key);
@@ -63,7 +63,9 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .stored_dtype = (ss_dtype)ss_choice(scenario, SS_KEY_DTYPE),
         .dtype = dtype,
         .uses_tf32 = ss_flag(scenario, SS_KEY_TF32),
-.graphs = ss_flag(scenario, SS_KEY_CUDA_GRAPHS) ? SS_GRAPH_ALL : ss_is(scenario, SS_KEY_CUDA_GRAPHS, "attention") ? SS_GRAPH_ATTENTION : SS_NO_GRAPHS,
+        .graphs = ss_flag(scenario, SS_KEY_CUDA_GRAPHS)              ? SS_GRAPH_ALL
+                  : ss_is(scenario, SS_KEY_CUDA_GRAPHS, "attention") ? SS_GRAPH_ATTENTION
+                                                                     : SS_NO_GRAPHS,
         .element_bytes = ss_dtype_bytes(dtype),
         .reduce_bytes = ss_bytes_per_element(scenario, SS_KEY_REDUCE_DTYPE),
         .accumulate = (ss_accumulate)ss_choice(scenario, SS_KEY_ACCUMULATE),
@@ -71,16 +73,17 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .redone_share = redo >= 0 ? 1 : ss_real(scenario, SS_KEY_RECOMPUTE),
     };
     out->linear_dtype = ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : ss_matmul_dtype(out, dtype);
-if (out->graphs == SS_GRAPH_ATTENTION && scenario->workload != SS_TRANSFORMER)
-return ss_invalid(err, "train.cuda_graphs attention needs a transformer; expected true or false");
-SS_TRY(settle_batch(out, scenario, batch_ranks, err));
+    if (out->graphs == SS_GRAPH_ATTENTION && scenario->workload != SS_TRANSFORMER)
+        return ss_invalid(
+            err, "train.cuda_graphs attention needs a transformer; expected true or false");
+    SS_TRY(settle_batch(out, scenario, batch_ranks, err));
     review_keys(out, scenario);
     return SS_OK;
 }
 
 ss_dtype ss_matmul_dtype(const ss_train_settings *settings, ss_dtype operands)
 {
-return operands == SS_FP32 && settings->uses_tf32 ? SS_TF32 : operands;
+    return operands == SS_FP32 && settings->uses_tf32 ? SS_TF32 : operands;
 }
 
 ss_redo ss_redo_of(const ss_train_settings *settings, int64_t layer)

@@ -5,6 +5,17 @@
 #include "train/dp/pieces.h"
 #include "train/pipeline/emit.h"
 
+/* Convolutions use TF32 whatever train.tf32 says. Muon has no factors, which are always fp32. */
+static bool has_fp32_matmuls(const ss_training *t)
+{
+    const ss_scenario *scenario = t->plan->scenario;
+    bool convolves = scenario->workload == SS_CONV || scenario->workload == SS_UNET;
+    if (t->settings.dtype == SS_FP32 && !convolves)
+        return true;
+    return t->optimizer.uses_blocks && t->settings.is_training &&
+           (t->settings.stored_dtype == SS_FP32 || !ss_is(scenario, SS_KEY_OPTIMIZER, "muon"));
+}
+
 int ss_training_new(ss_training **out, ss_plan *plan, ss_training_ranks ranks, ss_error *err)
 {
     ss_training *t = plan->state = *out = SS_NEW(plan->pool, ss_training, 1);
@@ -13,14 +24,16 @@ int ss_training_new(ss_training **out, ss_plan *plan, ss_training_ranks ranks, s
     plan->grad_accum = t->settings.grad_accum;
     plan->global_batch = t->settings.global_batch;
     plan->operator_s = t->settings.graphs == SS_GRAPH_ALL ? 0 : plan->k->operator_s;
-t->model_of = SS_NEW(plan->pool, int32_t, plan->mesh.ranks);
+    t->model_of = SS_NEW(plan->pool, int32_t, plan->mesh.ranks);
     SS_TRY(
         ss_data_parallel_read(&t->dp, &t->weights, plan->scenario, &t->settings, ranks.data, err));
-    t->settings.is_autocast = t->dp.may_autocast && ss_flag(plan->scenario, SS_KEY_AUTOCAST) && t->settings.stored_dtype != t->settings.dtype;
-SS_TRY(ss_optimizer_read(&t->optimizer, &t->dp, plan->scenario, err));
-    SS_KEYS_NEED(plan->scenario, t->settings.stored_dtype != t->settings.dtype, "train.param_dtype other than train.dtype", SS_KEY_AUTOCAST);
-SS_KEYS_NEED(plan->scenario, t->settings.dtype == SS_FP32 || (t->optimizer.uses_blocks && t->settings.is_training), "matmuls in fp32", SS_KEY_TF32);
-return ss_pipeline_read(&t->pipeline, plan, &t->settings, err);
+    t->settings.is_autocast = t->dp.may_autocast && ss_flag(plan->scenario, SS_KEY_AUTOCAST) &&
+                              t->settings.stored_dtype != t->settings.dtype;
+    SS_TRY(ss_optimizer_read(&t->optimizer, &t->dp, plan->scenario, err));
+    SS_KEYS_NEED(plan->scenario, t->settings.stored_dtype != t->settings.dtype,
+                 "train.param_dtype other than train.dtype", SS_KEY_AUTOCAST);
+    SS_KEYS_NEED(plan->scenario, has_fp32_matmuls(t), "matmuls in fp32", SS_KEY_TF32);
+    return ss_pipeline_read(&t->pipeline, plan, &t->settings, err);
 }
 
 ss_local_model *ss_training_add_model(ss_training *t)
@@ -29,14 +42,14 @@ ss_local_model *ss_training_add_model(ss_training *t)
     return *SS_LAST(t->models);
 }
 
-
 static double largest_gather_bytes(const ss_training *t)
 {
     int64_t most = 0;
     for (int64_t i = 0; t->weights.shards.count > 1 && i < t->models.count; i++)
-        for (const ss_unit *unit = t->models.items[i]->units.items; unit <= SS_LAST(t->models.items[i]->units); unit++)
+        for (const ss_unit *unit = t->models.items[i]->units.items;
+             unit <= SS_LAST(t->models.items[i]->units); unit++)
             most = ss_max(most, ss_params_elements(&unit->params));
-    return  (double)most * (double)t->settings.element_bytes;
+    return (double)most * (double)t->settings.element_bytes;
 }
 
 static int plan_passes(const ss_training *t, ss_error *err)
@@ -78,7 +91,7 @@ int ss_training_finish(ss_training *t, double forward_flops, ss_error *err)
     double micro_batches = (double)t->settings.global_batch / (double)t->settings.micro_batch;
     t->plan->model_flops = (t->settings.is_training ? 3 : 1) * forward_flops * micro_batches;
     t->plan->passing.unit_bytes = largest_gather_bytes(t);
-SS_TRY(plan_passes(t, err));
+    SS_TRY(plan_passes(t, err));
     return t->settings.is_training ? plan_endings(t, err) : SS_OK;
 }
 

@@ -15,19 +15,20 @@
 void ss_buckets_read(ss_data_parallel *dp, const ss_scenario *scenario, const ss_storage *weights)
 {
     bool has_cap = ss_value(scenario, SS_KEY_BUCKET_CAP_MB) != NULL;
-dp->scales_buckets = ss_is(scenario, SS_KEY_BUCKET_CAP_MB, "megatron");
+    dp->scales_buckets = ss_is(scenario, SS_KEY_BUCKET_CAP_MB, "megatron");
     double cap_mib = ss_real(scenario, SS_KEY_BUCKET_CAP_MB);
     dp->first_bucket_bytes = floor(MIB * (has_cap ? cap_mib : FIRST_CAP_MIB));
     dp->bucket_bytes = floor(MIB * (has_cap ? cap_mib : LATER_CAP_MIB));
     dp->overlaps_reductions = ss_flag(scenario, SS_KEY_OVERLAP_GRAD_REDUCE);
     SS_KEYS_NEED(scenario, weights->replicas.count > 1, "more than one replica",
-                 SS_KEY_BUCKET_CAP_MB, SS_KEY_FIND_UNUSED, SS_KEY_OVERLAP_GRAD_REDUCE);
+                 SS_KEY_BUCKET_CAP_MB, SS_KEY_FIND_UNUSED, SS_KEY_OVERLAP_GRAD_REDUCE,
+                 SS_KEY_OVERLAP_PARAM_GATHER);
 }
 
 typedef struct {
     int64_t block; /* whose backward completes it */
     int64_t elements;
-ss_mark arrival; /* of its new weights */
+    ss_mark arrival; /* of its new weights */
 } bucket;
 
 /* The buckets of one storage. */
@@ -35,7 +36,7 @@ typedef struct {
     const ss_storage *storage;
     SS_VECTOR(bucket) buckets; /* in the order of issue */
     int64_t next, elements, tensors;
-int64_t awaited; /* the buckets before this one have weights that forward has not waited for */
+    int64_t awaited; /* the buckets before this one have weights that forward has not waited for */
     double copy_bytes; /* per element, to put a gradient into its bucket or take it out */
 } bucket_set;
 
@@ -51,12 +52,14 @@ typedef struct {
 static void add_to_bucket(const reducer *r, bucket_set *set, bucket *open, int64_t block,
                           const ss_param *param)
 {
-    *open = (bucket){.block = ss_min(open->block, block), .elements = open->elements + ss_elements(&param->shape)};
+    *open = (bucket){.block = ss_min(open->block, block),
+                     .elements = open->elements + ss_elements(&param->shape)};
     set->tensors++;
     double cap_bytes = set->buckets.count == 0 ? r->dp->first_bucket_bytes : r->dp->bucket_bytes;
     if (r->dp->scales_buckets)
-cap_bytes = 1e6 * fmax(LEAST_MILLIONS, (double)set->storage->replicas.count) * (double)set->storage->element_bytes;
-if (open->elements > 0 && (double)(open->elements * set->storage->element_bytes) >= cap_bytes) {
+        cap_bytes = 1e6 * fmax(LEAST_MILLIONS, (double)set->storage->replicas.count) *
+                    (double)set->storage->element_bytes;
+    if (open->elements > 0 && (double)(open->elements * set->storage->element_bytes) >= cap_bytes) {
         SS_PUSH(r->model->pool, set->buckets, *open);
         *open = (bucket){.block = INT64_MAX};
     }
@@ -92,8 +95,12 @@ static void gather_weights(const reducer *r, bucket_set *set)
     ss_axis replicas = set->storage->replicas;
     for (int64_t i = set->buckets.count - 1; i >= 0; i--) {
         bucket *next = &set->buckets.items[i];
-        int64_t bytes = ss_mul(ss_round_up(next->elements, replicas.count), r->dp->train->element_bytes);
-        next->arrival = ss_emit_after(r->builder, ss_collective_op(r->builder->plan, SS_REPLICA_STREAM, replicas, SS_ALL_GATHER, bytes), "parameters", (ss_mark){0});
+        int64_t bytes =
+            ss_mul(ss_round_up(next->elements, replicas.count), r->dp->train->element_bytes);
+        next->arrival = ss_emit_after(
+            r->builder,
+            ss_collective_op(r->builder->plan, SS_REPLICA_STREAM, replicas, SS_ALL_GATHER, bytes),
+            "parameters", (ss_mark){0});
     }
     set->awaited = set->buckets.count;
 }
@@ -109,7 +116,8 @@ static void hold_storage(reducer *r, const ss_storage *storage)
     bool keeps_both = !dp->splits_optimizer && storage->element_bytes != cast_bytes;
     ss_hold(r->builder, SS_PARAM_MEMORY,
             ss_mul(elements, keeps_both ? storage->element_bytes : cast_bytes));
-    ss_hold(r->builder, SS_BUFFER_MEMORY, keeps_both && !dp->train->is_autocast ? ss_mul(elements, cast_bytes) : 0);
+    ss_hold(r->builder, SS_BUFFER_MEMORY,
+            keeps_both && !dp->train->is_autocast ? ss_mul(elements, cast_bytes) : 0);
     if (!storage->is_trained)
         return;
     bool copies = !dp->gradients_are_views && storage->replicas.count > 1;
@@ -122,8 +130,8 @@ static void hold_storage(reducer *r, const ss_storage *storage)
                      .elements = elements,
                      .copy_bytes = copies ? (double)(storage->element_bytes + reduce_bytes) : 0});
     cut_buckets(r, SS_LAST(r->sets));
-if (dp->overlaps_gathers && dp->splits_optimizer)
-gather_weights(r, SS_LAST(r->sets));
+    if (dp->overlaps_gathers && dp->splits_optimizer)
+        gather_weights(r, SS_LAST(r->sets));
 }
 
 static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
@@ -182,10 +190,12 @@ static int64_t cast_bytes_of(const reducer *r, const ss_block *block)
     const ss_params *params = &block->kind->params;
     int64_t elements = block->kind->borrowed_elements;
     for (const ss_param *param = params->items; param < params->items + params->count; param++)
-        elements += param->shape.dims > 1 && !block->kind->only_looks_up ? ss_elements(&param->shape) : 0;
-    return r->dp->train->is_autocast && !block->kind->is_recomputed ? ss_mul(elements, r->dp->train->element_bytes) : 0;
+        elements +=
+            param->shape.dims > 1 && !block->kind->only_looks_up ? ss_elements(&param->shape) : 0;
+    return r->dp->train->is_autocast && !block->kind->is_recomputed
+               ? ss_mul(elements, r->dp->train->element_bytes)
+               : 0;
 }
-
 
 static void before_block(void *state, const ss_pass *pass, int64_t index)
 {
@@ -193,8 +203,8 @@ static void before_block(void *state, const ss_pass *pass, int64_t index)
     if (pass->is_backward)
         return;
     for (bucket_set *set = r->sets.items; set < r->sets.items + r->sets.count; set++)
-while (set->awaited > 0 && set->buckets.items[set->awaited - 1].block <= index)
-ss_await(r->builder, SS_COMPUTE_STREAM, set->buckets.items[--set->awaited].arrival);
+        while (set->awaited > 0 && set->buckets.items[set->awaited - 1].block <= index)
+            ss_await(r->builder, SS_COMPUTE_STREAM, set->buckets.items[--set->awaited].arrival);
     ss_hold(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, &r->model->blocks.items[index]));
 }
 
@@ -203,11 +213,13 @@ static void after_block(void *state, const ss_pass *pass, int64_t index)
     reducer *r = state;
     const ss_block *block = &r->model->blocks.items[index];
     if (pass->makes_gradients || !r->dp->train->is_training)
-ss_release(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, block));
-if (!pass->makes_gradients)
-return;
-const ss_plan *plan = r->builder->plan;
-ss_emit(r->builder, ss_host_op(plan, plan->k->ddp_operators * (double)block->kind->params.count), block->name);
+        ss_release(r->builder, SS_BUFFER_MEMORY, cast_bytes_of(r, block));
+    if (!pass->makes_gradients)
+        return;
+    const ss_plan *plan = r->builder->plan;
+    ss_emit(r->builder,
+            ss_host_op(plan, plan->k->ddp_operators * (double)block->kind->params.count),
+            block->name);
     bool reduces = pass->is_last_micro_batch || r->dp->train->accumulate == SS_SYNC;
     hold_gradients(r, index);
     for (bucket_set *set = r->sets.items; set < r->sets.items + r->sets.count; set++) {
@@ -237,5 +249,7 @@ static void await_reductions(void *state)
     r->are_full = false;
 }
 
-const ss_wrapper ss_bucket_wrapper = {
-    .start_step = start_step, .before_block = before_block, .after_block = after_block, .await_reductions = await_reductions};
+const ss_wrapper ss_bucket_wrapper = {.start_step = start_step,
+                                      .before_block = before_block,
+                                      .after_block = after_block,
+                                      .await_reductions = await_reductions};

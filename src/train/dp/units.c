@@ -100,19 +100,21 @@ static double reorder_bytes(const ss_fsdp *f, const ss_unit_state *u)
     return u->unit->storage->cut_dim > 0 && shards_of(u) > 1 ? 2 * (double)computed_bytes(f, u) : 0;
 }
 
-/* A unit has hooks before forward, and before and after backward. Each takes a third of its host time. */
+/* A unit has hooks before forward, and before and after backward. Each takes a third of its host
+ * time. */
 static void run_hooks(const ss_fsdp *f, const ss_unit_state *u)
 {
     const ss_constants *k = f->builder->plan->k;
     double operators = f->dp->is_flat ? k->fsdp1_operators : k->fsdp2_operators;
     if (reorder_bytes(f, u) > 0)
         operators += k->column_cut_operators * (double)u->unit->params.count;
-    ss_emit(f->builder, ss_host_op(f->builder->plan, u->unit->params.count > 0 ? operators / 3 : 0), u->unit->name);
+    ss_emit(f->builder, ss_host_op(f->builder->plan, u->unit->params.count > 0 ? operators / 3 : 0),
+            u->unit->name);
 }
 
 void ss_use_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
 {
-run_hooks(f, u);
+    run_hooks(f, u);
     ss_gather_unit(f, u, pass);
     if (u->state != SS_ARRIVING)
         return;
@@ -160,7 +162,9 @@ void ss_begin_gradients(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
 {
     (void)pass;
     const ss_block_kind *kind = f->block->kind;
-    hold_fresh_gradients(f, u, ss_mul(ss_largest_elements(&kind->params) + kind->borrowed_elements, f->dp->train->element_bytes));
+    hold_fresh_gradients(f, u,
+                         ss_mul(ss_largest_elements(&kind->params) + kind->borrowed_elements,
+                                f->dp->train->element_bytes));
 }
 
 static int64_t kept_gradient_bytes(const ss_fsdp *f, const ss_unit_state *u)
@@ -188,7 +192,7 @@ void ss_drop_reduce_input(ss_fsdp *f)
 /* FSDP1 joins the gradients into one flat tensor before it frees the unit. */
 static void join_gradients(ss_fsdp *f, const ss_unit_state *u)
 {
-ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
+    ss_hold(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
     ss_release(f->builder, SS_GRAD_MEMORY, computed_bytes(f, u));
 }
 
@@ -200,18 +204,24 @@ static void pack_gradients(ss_fsdp *f, ss_unit_state *u)
     int64_t input_bytes = whole_bytes(u, train->reduce_bytes);
     /* FSDP1 only joins them here, and casts on its reduce stream. */
     int64_t packed_bytes = f->dp->is_flat ? source_bytes : input_bytes;
-    int64_t reordered_bytes = reorder_bytes(f, u) > 0 ? ss_mul(ss_largest_elements(&u->unit->params), train->element_bytes) : 0;
-bool adds_to_shard = train->grad_accum > 1 && train->accumulate != SS_NO_SYNC;
+    int64_t reordered_bytes =
+        reorder_bytes(f, u) > 0
+            ? ss_mul(ss_largest_elements(&u->unit->params), train->element_bytes)
+            : 0;
+    /* After no_sync, FSDP1 still has the last micro-batch's gradients beside their sum. */
+    int64_t passing_bytes =
+        reordered_bytes + (f->dp->is_flat && u->has_whole_gradient ? computed_bytes(f, u) : 0);
+    bool adds_to_shard = train->grad_accum > 1 && train->accumulate != SS_NO_SYNC;
     if (!f->dp->is_flat)
         ss_await(f->builder, SS_COMPUTE_STREAM, f->last_reduce_scatter);
     ss_drop_reduce_input(f);
-    ss_hold(f->builder, SS_BUFFER_MEMORY, input_bytes + reordered_bytes);
+    ss_hold(f->builder, SS_BUFFER_MEMORY, input_bytes + passing_bytes);
     f->last_reduce_bytes = input_bytes;
     ss_emit_copy(f->builder, u->unit->name,
                  (double)(source_bytes + packed_bytes) +
                      (adds_to_shard ? 3 * (double)stored_bytes(u) : 0) + reorder_bytes(f, u));
-    ss_release(f->builder, SS_BUFFER_MEMORY, reordered_bytes);
-ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
+    ss_release(f->builder, SS_BUFFER_MEMORY, passing_bytes);
+    ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
     u->has_whole_gradient = false;
 }
 
@@ -220,6 +230,10 @@ static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
     ss_builder *builder = f->builder;
     const ss_storage *storage = u->unit->storage;
     int64_t reduce_bytes = f->dp->train->reduce_bytes;
+    /* FSDP1 allocates the reduction's output while it still has the gradients that it casts. */
+    bool allocates_first = f->dp->is_flat && shards_of(u) > 1;
+    int64_t output_bytes = u->has_gradient ? 0 : stored_bytes(u);
+    ss_hold(builder, SS_GRAD_MEMORY, allocates_first ? output_bytes : 0);
     pack_gradients(f, u);
     ss_op scatter = ss_collective_op(builder->plan, SS_SHARD_STREAM, storage->shards,
                                      SS_REDUCE_SCATTER, whole_bytes(u, reduce_bytes));
@@ -231,10 +245,9 @@ static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
         ss_emit_after(builder, sum, u->unit->name, f->last_reduce_scatter);
     }
     /* FSDP1 lets go of the input at once. With one shard, the input itself becomes the gradient. */
-if (f->dp->is_flat || shards_of(u) == 1)
+    if (f->dp->is_flat || shards_of(u) == 1)
         ss_drop_reduce_input(f);
-    if (!u->has_gradient)
-        ss_hold(builder, SS_GRAD_MEMORY, stored_bytes(u));
+    ss_hold(builder, SS_GRAD_MEMORY, allocates_first ? 0 : output_bytes);
     u->has_gradient = true;
 }
 
@@ -246,8 +259,8 @@ void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
     /* FSDP1's SHARD_GRAD_OP, and pipelines, keep the weights for the next micro-batch. */
     bool stays_whole = !reduces && !dp->frees_units && (dp->is_flat || dp->is_in_pipeline);
     run_hooks(f, u);
-hold_fresh_gradients(f, u, SS_TOO_LARGE);
-u->fresh_bytes = 0;
+    hold_fresh_gradients(f, u, SS_TOO_LARGE);
+    u->fresh_bytes = 0;
     if (dp->is_flat && is_trained)
         join_gradients(f, u);
     if (!stays_whole)

@@ -249,6 +249,10 @@ static ss_table_setting setting_of(const ss_training *training)
     if (optimizer->uses_blocks && is_training)
         ss_note(plan->scenario,
                 "the tables use adagrad; the optimizer named acts on the dense part");
+    if (optimizer->state_bytes > 0 &&
+        optimizer->state_bytes != ss_dtype_bytes(training->settings.stored_dtype) && is_training)
+        ss_note(plan->scenario, "the tables keep their state in train.dtype; optimizer.state_dtype "
+                                "acts on the dense part");
     return (ss_table_setting){.world = world,
                               .local = ss_min(world, plan->cluster->common_ranks_per_node),
                               .batch = training->settings.micro_batch,

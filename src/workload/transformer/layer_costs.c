@@ -25,10 +25,14 @@ static double elementwise_s(const ss_device *device, const void *kernel)
     const token_pass *pass = kernel;
     const ss_layer_setting *s = pass->setting;
     const ss_constants *k = device->k;
-    double norm_bytes = s->fusion == SS_FUSE_NOTHING ? k->unfused_norm_bytes : 0;
-double bytes = (k->residual_bytes + norm_bytes) / 2 * (double)s->model->hidden / s->outer_split + k->inner_bytes * pass->width;
+    double norm_bytes = s->fusion == SS_FUSE_NOTHING && !s->is_compiled ? k->unfused_norm_bytes : 0;
+    double bytes =
+        (k->residual_bytes + norm_bytes) / 2 * (double)s->model->hidden / s->outer_split +
+        k->inner_bytes * pass->width;
     return traffic_s(device, s, bytes) * k->elementwise_time *
-           (s->is_compiled ? k->compiled_traffic : s->fusion == SS_FUSE_ALL ? k->fused_traffic : 1);
+           (s->is_compiled             ? k->compiled_traffic
+            : s->fusion == SS_FUSE_ALL ? k->fused_traffic
+                                       : 1);
 }
 
 static ss_layer_work elementwise_work(const ss_layer_setting *s, double inner_width)
@@ -38,7 +42,7 @@ static ss_layer_work elementwise_work(const ss_layer_setting *s, double inner_wi
 
 bool ss_runs_flash3(const ss_device *device)
 {
-return ss_equal(device->gpu->generation, "hopper");
+    return ss_equal(device->gpu->generation, "hopper");
 }
 
 /* The width is how far back a token attends. */
@@ -51,11 +55,13 @@ static double attention_s(const ss_device *device, const void *kernel)
     if (!s->is_flash)
         return ss_flops_s(device, 4 * s->tokens * s->seq_len * (double)s->local.query, s->dtype) +
                traffic_s(device, s, k->scores_bytes * heads * s->seq_len);
-    bool is_old = s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
-ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
+    bool is_old =
+        s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
+    ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
                               pass->width * (2 - pass->width / s->seq_len)};
     return ss_attention_alone_s(device, &attention, s->dtype) * k->attention_time *
-           k->throttled_time * (is_old ? k->flash2_time : 1) * (s->attention == SS_FLASH1 ? k->flash1_time : 1);
+           k->throttled_time * (is_old ? k->flash2_time : 1) *
+           (s->attention == SS_FLASH1 ? k->flash1_time : 1);
 }
 
 static ss_layer_work attention_work(const ss_layer_setting *s, bool has_window)
@@ -105,7 +111,6 @@ ss_half_layer ss_redone_half(const ss_half_layer *half, ss_redo redo, bool is_at
     return redone;
 }
 
-
 ss_layer_work ss_embedding_work(const ss_layer_setting *s)
 {
     /* Backward clears a dense gradient before it scatters the rows into it. */
@@ -115,14 +120,10 @@ ss_layer_work ss_embedding_work(const ss_layer_setting *s)
                                ss_copy(s->gpus, 3 * ss_hidden_bytes(s) + gradient_bytes)};
 }
 
-
-
-
-
-
 ss_layer_work ss_head_work(const ss_layer_setting *s)
 {
-    return ss_linear(s->gpus, s->tokens, (double)s->model->hidden, (double)s->local.vocab, s->dtype);
+    return ss_linear(s->gpus, s->tokens, (double)s->model->hidden, (double)s->local.vocab,
+                     s->dtype);
 }
 
 /* The loss's forward or backward; the width is the vocabulary. */
@@ -146,7 +147,8 @@ double ss_layer_operators(const ss_layer_setting *s)
     double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
     if (s->is_compiled)
         return k->compiled_operators * operators;
-    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) + (s->linear_dtype == SS_FP8 ? k->fp8_operators : 0);
+    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) +
+           (s->linear_dtype == SS_FP8 ? k->fp8_operators : 0);
 }
 
 double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)

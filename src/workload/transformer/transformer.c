@@ -39,14 +39,14 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
         .outer_split = ss_flag(plan->scenario, SS_KEY_SEQUENCE_PARALLEL) ? (double)tp.count : 1,
         .element_bytes = (double)train->element_bytes,
         .dtype = ss_matmul_dtype(train, train->dtype),
-.attention = (ss_attention_kernel)ss_choice(plan->scenario, SS_KEY_ATTENTION),
-.fusion = (ss_fusion)ss_choice(plan->scenario, SS_KEY_FUSED_KERNELS),
-.is_autocast = train->is_autocast,
-.fuses_loss = ss_flag(plan->scenario, SS_KEY_FUSED_LOSS),
-.has_dropout = ss_flag(plan->scenario, SS_KEY_DROPOUT) && train->is_training,
-.regathers_inputs = ss_flag(plan->scenario, SS_KEY_REGATHER_INPUTS),
-.operators = ss_real(plan->scenario, SS_KEY_LAYER_OPERATORS),
-.uses_dtensor = ss_flag(plan->scenario, SS_KEY_DTENSOR),
+        .attention = (ss_attention_kernel)ss_choice(plan->scenario, SS_KEY_ATTENTION),
+        .fusion = (ss_fusion)ss_choice(plan->scenario, SS_KEY_FUSED_KERNELS),
+        .is_autocast = train->is_autocast,
+        .fuses_loss = ss_flag(plan->scenario, SS_KEY_FUSED_LOSS),
+        .has_dropout = ss_flag(plan->scenario, SS_KEY_DROPOUT) && train->is_training,
+        .regathers_inputs = ss_flag(plan->scenario, SS_KEY_REGATHER_INPUTS),
+        .operators = ss_real(plan->scenario, SS_KEY_LAYER_OPERATORS),
+        .uses_dtensor = ss_flag(plan->scenario, SS_KEY_DTENSOR),
         .linear_dtype = train->linear_dtype,
         .is_flash = ss_flag(plan->scenario, SS_KEY_FLASH_ATTENTION),
         .is_compiled = train->is_compiled,
@@ -58,7 +58,8 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
                             tp,
                             cp,
                             ss_flag(plan->scenario, SS_KEY_TP_OVERLAP),
-                            pipeline->schedule->splits_backward, train->graphs == SS_GRAPH_ATTENTION,
+                            pipeline->schedule->splits_backward,
+                            train->graphs == SS_GRAPH_ATTENTION,
                             !model->is_tied || ends_are_apart};
 }
 
@@ -67,15 +68,23 @@ static void review_keys(const ss_training *training, const ss_block_maker *maker
 {
     const ss_scenario *s = training->plan->scenario;
     int64_t window = maker->layer.model->sliding_window;
-    SS_KEYS_NEED(s, maker->tp.count > 1, "tp above 1", SS_KEY_TP_OVERLAP, SS_KEY_SEQUENCE_PARALLEL, SS_KEY_SCATTER_SENDS, SS_KEY_DTENSOR);
-SS_KEYS_NEED(s, maker->layer.outer_split > 1 && maker->layer.has_loss, "train.sequence_parallel and tp above 1", SS_KEY_REGATHER_INPUTS);
-SS_KEYS_NEED(s, training->settings.graphs != SS_GRAPH_ALL, "train.cuda_graphs false", SS_KEY_LAYER_OPERATORS);
-SS_KEYS_NEED(s, maker->layer.is_flash, "train.flash_attention", SS_KEY_ATTENTION);
-SS_KEYS_NEED(s, !maker->layer.is_compiled, "train.compile false", SS_KEY_FUSED_KERNELS);
-SS_KEYS_NEED(s, maker->layer.has_loss, "a backward pass, which forward_only leaves out", SS_KEY_FUSED_LOSS, SS_KEY_DROPOUT);
-for (int type = 0; maker->layer.attention == SS_FLASH3 && type < maker->layer.gpus->count; type++)
-if (!ss_runs_flash3(&maker->layer.gpus->of[type]))
-ss_note(s, "flash3 is written for Hopper GPUs; on others it takes the time of flash2");
+    SS_KEYS_NEED(s, maker->tp.count > 1, "tp above 1", SS_KEY_TP_OVERLAP, SS_KEY_SEQUENCE_PARALLEL,
+                 SS_KEY_SCATTER_SENDS, SS_KEY_DTENSOR);
+    SS_KEYS_NEED(s, maker->layer.outer_split > 1 && maker->layer.has_loss,
+                 "train.sequence_parallel and tp above 1", SS_KEY_REGATHER_INPUTS);
+    SS_KEYS_NEED(s, training->settings.graphs != SS_GRAPH_ALL, "train.cuda_graphs false",
+                 SS_KEY_LAYER_OPERATORS);
+    bool dispatches = !maker->layer.is_compiled && training->settings.graphs != SS_GRAPH_ALL;
+    SS_KEYS_NEED(s, dispatches || (maker->layer.has_loss && !maker->layer.fuses_loss),
+                 "eager launches or an unfused loss", SS_KEY_DTENSOR);
+    SS_KEYS_NEED(s, maker->layer.is_flash, "train.flash_attention", SS_KEY_ATTENTION);
+    SS_KEYS_NEED(s, !maker->layer.is_compiled, "train.compile false", SS_KEY_FUSED_KERNELS);
+    SS_KEYS_NEED(s, maker->layer.has_loss, "a backward pass, which forward_only leaves out",
+                 SS_KEY_FUSED_LOSS, SS_KEY_DROPOUT);
+    for (int type = 0; maker->layer.attention == SS_FLASH3 && type < maker->layer.gpus->count;
+         type++)
+        if (!ss_runs_flash3(&maker->layer.gpus->of[type]))
+            ss_note(s, "flash3 is written for Hopper GPUs; on others it takes the time of flash2");
     SS_KEYS_NEED(s, training->pipeline.stages > 1, "pp above 1", SS_KEY_EMBEDDINGS_AS_LAYERS,
                  SS_KEY_BALANCE_STAGES, SS_KEY_SCATTER_SENDS);
     SS_KEYS_NEED(s, maker->layer.outer_split == 1, "train.sequence_parallel false",
