@@ -40,6 +40,13 @@ name="ends with the step, covers all ranks, never overlaps on a stream and peaks
 check "HSDP $name" traced "$agrees" "${hsdp[@]}"
 check "DDP $name" traced "$agrees" "${small[@]}" --set train.dp=ddp --set train.grad_accum=6
 check "Shampoo $name" traced "$agrees" "${hsdp[@]}" --set optimizer.name=shampoo
+check "a peak in the update $name" traced "$agrees" "${small[@]}" --set train.dp=ddp \
+    --set train.micro_batch=1 --set model.vocab=128 --set model.hidden=3072
+ordinary='($row.time_s - 0.1 * $row.worst_step_s) / 0.9'
+check "a step between refreshes $name" traced "${agrees/\$row.time_s/$ordinary}" "${hsdp[@]}" \
+    --set optimizer.name=soap --set optimizer.precondition_frequency=10
+check "overlapped gathers $name" traced "$agrees" "${small[@]}" --set pp=2 \
+    --set train.framework=megatron-core --set train.grad_accum=4
 check "a pipeline $name" traced "$agrees" "${small[@]}" --set pp=4 --set tp=2 --set train.grad_accum=9
 check "inference $name" traced "$agrees" "${hsdp[@]}" --set forward_only=true
 check "a U-Net $name" traced "$agrees" --set platform=dgx-h100 \
@@ -47,10 +54,15 @@ check "a U-Net $name" traced "$agrees" --set platform=dgx-h100 \
 check "embedding $name" traced "$agrees" --set platform=dgx-h100 --set model=criteo
 check "a resharding $name" traced "$agrees" planners --set reshard.to=S01,R --set reshard.planner=dtensor
 
-check "kernels add up to a rank's compute time" traced '
+check "with no waiting for the host, kernels add up to a rank's compute time" traced '
     (.traceEvents | map(select(.name == "thread_name" and .args.name == "compute"))[0].tid) as $tid |
     [slices | select(.tid == $tid and .args.bytes == null).dur] | add |
-    near($ranks[0].compute_s * 1e6)' "${hsdp[@]}"
+    near($ranks[0].compute_s * 1e6)' "${hsdp[@]}" --set train.cuda_graphs=true
+check "a host that is the limit has a track that fills the step" traced '
+    [slices | select(.cat == "host" and .pid == 1).dur] | add / 1e6 / $row.time_s | . > 0.99 and . < 1.00001' \
+    "${hsdp[@]}" --set train.layer_operators=1000000
+check "CUDA graphs leave the host no track" \
+    traced 'all(slices; .cat != "host")' "${hsdp[@]}" --set train.cuda_graphs=true
 check "folded ranks say what they stand for" \
     traced '[tracks.args.name] == ["rank 0, standing for 16 ranks: 0-15"]' "${hsdp[@]}" \
     --set n_shards=1 --set train.dp=ddp

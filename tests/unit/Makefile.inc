@@ -2,6 +2,7 @@ check_PROGRAMS += tests/unit/unit
 tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CUNIT_CFLAGS) -DVECTORS_FOLDER='"$(abs_srcdir)/tests/vectors/"'
 tests_unit_unit_LDADD = $(LDADD) $(CUNIT_LIBS)
 tests_unit_unit_SOURCES = \
+	tests/unit/activations.c \
 	tests/unit/base.c \
 	tests/unit/blocks.c \
 	tests/unit/collectives.c \
@@ -14,6 +15,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/embeddings.c \
 	tests/unit/harness.c \
 	tests/unit/harness.h \
+	tests/unit/host.c \
 	tests/unit/layout.c \
 	tests/unit/matmuls.c \
 	tests/unit/memory.c \
@@ -21,6 +23,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/node_types.c \
 	tests/unit/optimizer.c \
 	tests/unit/optimizer_costs.c \
+	tests/unit/presets.c \
 	tests/unit/properties.c \
 	tests/unit/random.c \
 	tests/unit/random.h \

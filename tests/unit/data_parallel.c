@@ -19,6 +19,8 @@ TEST(each_kind_sends_the_textbook_bytes_for_each_parameter)
         {"'train.dp': 'ddp', 'train.grad_accum': 3, 'train.accumulate': 'sync'", 0, 0, 3 * 4},
         {"'train.dp': 'zero1'", 2, 4, 0},
         {"'train.dp': 'zero1', 'train.grad_accum': 3", 2, 4, 0},
+        {"'train.dp': 'zero1', 'train.grad_accum': 3, 'train.overlap_param_gather': true", 2, 4, 0},
+        {"'train.dp': 'zero1', 'forward_only': true, 'train.overlap_param_gather': true", 0, 0, 0},
         {"'n_shards': 8", 2 * 2, 4, 0},
         {"'n_shards': 8, 'train.dp': 'fsdp1'", 2 * 2, 4, 0},
         {"'n_shards': 8, 'train.reshard_after_forward': false", 2, 4, 0},
@@ -77,19 +79,26 @@ TEST(a_step_waits_only_for_the_transfers_that_no_compute_can_hide)
     const struct {
         const char *members;
         double exposed_s;
-    } kinds[] = {{"'train.dp': 'ddp', 'train.bucket_cap_mb': 16", 2 * scatter_s},
-                 {"'train.dp': 'ddp', 'train.bucket_cap_mb': 48", 3 * 2 * scatter_s},
-                 {"'train.dp': 'ddp', 'train.overlap_grad_reduce': false", 6 * 2 * scatter_s},
-                 {"'train.dp': 'zero1', 'train.bucket_cap_mb': 16", scatter_s + 6 * gather_s},
-                 /* The first gather and the last reduction. Backward's first gather starts during
-                    forward. */
-                 {"'n_shards': 8", gather_s + scatter_s},
-                 {"'n_shards': 8, 'train.reshard_after_forward': false", gather_s + scatter_s},
-                 {"'n_shards': 8, 'train.reshard_after_forward': false, 'train.grad_accum': 3",
-                  3 * (gather_s + scatter_s)},
-                 {"'n_shards': 4, 'train.reshard_after_forward': false",
-                  ring_pass_s(4, (2 + 4) * UNIT, LINK_BYTES_PER_S) +
-                      2 * ring_pass_s(2, 4 * UNIT / 4, LINK_BYTES_PER_S)}};
+    } kinds[] = {
+        {"'train.dp': 'ddp', 'train.bucket_cap_mb': 16", 2 * scatter_s},
+        {"'train.dp': 'ddp', 'train.bucket_cap_mb': 48", 3 * 2 * scatter_s},
+        {"'train.dp': 'ddp', 'train.overlap_grad_reduce': false", 6 * 2 * scatter_s},
+        {"'train.dp': 'zero1', 'train.bucket_cap_mb': 16", scatter_s + 6 * gather_s},
+        /* Forward waits for the first bucket's weights, and hides the others. */
+        {"'train.dp': 'zero1', 'train.bucket_cap_mb': 16, 'train.overlap_param_gather': true",
+         scatter_s + gather_s},
+        {"'train.dp': 'zero1', 'train.bucket_cap_mb': 48, 'train.overlap_param_gather': true, "
+         "'train.grad_accum': 5",
+         3 * (scatter_s + gather_s)},
+        /* The first gather and the last reduction. Backward's first gather starts during
+           forward. */
+        {"'n_shards': 8", gather_s + scatter_s},
+        {"'n_shards': 8, 'train.reshard_after_forward': false", gather_s + scatter_s},
+        {"'n_shards': 8, 'train.reshard_after_forward': false, 'train.grad_accum': 3",
+         3 * (gather_s + scatter_s)},
+        {"'n_shards': 4, 'train.reshard_after_forward': false",
+         ring_pass_s(4, (2 + 4) * UNIT, LINK_BYTES_PER_S) +
+             2 * ring_pass_s(2, 4 * UNIT / 4, LINK_BYTES_PER_S)}};
     for (int i = 0; i < SS_COUNT(kinds); i++) {
         results run = simulate(TEXT(COMPUTE_BOUND UNITS "'gpus': 8, %s", kinds[i].members));
         CHECK_CLOSE(VALUE(run, EXPOSED_COMM), kinds[i].exposed_s, 1e-3);
@@ -105,9 +114,9 @@ TEST(hsdp_ends_each_micro_batch_with_a_scatter_and_then_an_all_reduce)
         "'gpus': 16, 'n_shards': 8, 'train.grad_accum': 2, 'train.reshard_after_forward': false");
     double reduction_s = ring_pass_s(8, 4 * UNIT, LINK_BYTES_PER_S) +
                          2 * ring_pass_s(2, 4 * UNIT / 8, NIC_BYTES_PER_S);
-    /* The second micro-batch's first gather runs beside the all-reduce. */
+    /* The host waits for them to copy the next micro-batch in, so its first gather waits too. */
     CHECK_CLOSE(VALUE(run, EXPOSED_COMM),
-                ring_pass_s(8, 2 * UNIT, LINK_BYTES_PER_S) + 2 * reduction_s, 1e-3);
+                2 * (ring_pass_s(8, 2 * UNIT, LINK_BYTES_PER_S) + reduction_s), 1e-3);
 }
 
 TEST(fsdp_runs_two_gathers_ahead_and_one_reduction_behind)
@@ -144,9 +153,9 @@ TEST(backward_prefetches_one_unit_ahead)
 TEST(the_cast_before_a_gather_runs_beside_the_compute_stream)
 {
     use_constants("");
-    /* Compute is left with copying two gathers out, and with packing the gradients. */
+    /* Compute is left with copying two gathers out, packing the gradients, and AdamW. */
     CHECK_SAME(VALUE(simulate(MEMORY_BOUND UNITS "'n_shards': 8"), COMPUTE),
-               6 * UNIT * (2 * (2 + 2) + 2 + 4) / BYTES_PER_S);
+               6 * UNIT * (2 * (2 + 2) + 2 + 4 + 28.0 / 8) / BYTES_PER_S);
 }
 
 TEST(zero1_pads_its_buffers_to_equal_parts)
@@ -188,4 +197,23 @@ TEST(casts_and_packing_read_and_write_each_value_once)
             MEMORY_TRAFFIC(planned(TEXT(MEMORY_BOUND UNITS "'gpus': 4, %s", kinds[i].members), 0),
                            .op = "copy"),
             6 * UNIT * kinds[i].bytes / 0.5);
+}
+
+TEST(megatrons_buckets_have_a_million_elements_for_each_replica_and_at_least_40)
+{
+    const struct {
+        int replicas;
+        double millions;
+    } sizes[] = {{8, 40}, {40, 40}, {80, 80}};
+    for (int i = 0; i < SS_COUNT(sizes); i++)
+        for (int bytes = 2; bytes <= 4; bytes += 2) {
+            const cJSON *rank = planned(
+                TEXT(COMPUTE_BOUND "'gpus': %d, 'train': {'dp': 'zero1', 'bucket_cap_mb': "
+                                   "'megatron', 'dtype': '%s'}, 'model': {'type': 'tensors', "
+                                   "'units': [{'params': [[1000, 10000]], 'repeat': 16}]}",
+                     sizes[i].replicas, bytes == 2 ? "bf16" : "fp32"),
+                0);
+            CHECK_TRANSFERS(rank, 160 / sizes[i].millions, 4e6 * sizes[i].millions,
+                            .op = "reduce_scatter");
+        }
 }

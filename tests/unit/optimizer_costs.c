@@ -13,6 +13,7 @@
 
 /* A symmetric factor keeps one triangle. */
 #define TRIANGLES (A * (A + 1) / 2 + B * (B + 1) / 2)
+#define MUON_FLOPS (5 * (4 * A * A * B + 2 * A * A * A))
 #define SHAMPOO_STATE (4 * (ELEMENTS + 2 * TRIANGLES))
 
 TEST(each_optimizer_keeps_its_textbook_state)
@@ -26,6 +27,8 @@ TEST(each_optimizer_keeps_its_textbook_state)
         {"'name': 'adagrad'", 4 * ELEMENTS},
         {"'name': 'rowwise_adagrad'", 4 * A},
         {"'name': 'adamw'", 8 * ELEMENTS},
+        {"'name': 'adamw', 'state_dtype': 'bf16'", 4 * ELEMENTS},
+        {"'name': 'adamw', 'state_dtype': 'int8'", 2 * ELEMENTS},
         {"'name': 'muon'", 4 * ELEMENTS},
         {"'name': 'shampoo'", SHAMPOO_STATE},
         {"'name': 'shampoo', 'grafting': 'adam', 'momentum': true", SHAMPOO_STATE + 8 * ELEMENTS},
@@ -41,21 +44,26 @@ TEST(each_optimizer_keeps_its_textbook_state)
 TEST(an_elementwise_update_passes_over_what_the_rank_owns)
 {
     /* AdamW reads the gradient, and reads and writes the weight and two states: 7 x 4 bytes. */
-    use_constants("'adam_bytes': 28");
+    use_constants("'foreach_traffic': 3");
     const struct {
         const char *members;
         double bytes;
     } updates[] = {{"'train.dp': 'ddp'", 28},
+                   {"'train.dp': 'ddp', 'optimizer.implementation': 'foreach'", 3 * 28},
+                   {"'train.dp': 'ddp', 'optimizer.state_dtype': 'bf16'", 12 + 4 * 2},
                    {"'train.dp': 'ddp', 'train.dtype': 'bf16'", 14},
                    {"'train.dp': 'ddp', 'optimizer.name': 'sgd'", 12},
                    {"'train.dp': 'ddp', 'optimizer.name': 'adagrad'", 20},
                    {"'train.dp': 'zero1'", 28.0 / 8},
                    {"'n_shards': 4", 28.0 / 4}};
     for (int i = 0; i < SS_COUNT(updates); i++)
-        CHECK_SAME(MEMORY_TRAFFIC(
-                       planned(TEXT(MEMORY_BOUND MATRICES "'gpus': 8, %s", updates[i].members), 0),
-                       .work = "optimizer"),
-                   4 * ELEMENTS * updates[i].bytes);
+        CHECK_SAME(
+            MEMORY_TRAFFIC(planned(TEXT(MEMORY_BOUND MATRICES
+                                        "'gpus': 8, 'optimizer': {'implementation': 'fused'}, %s",
+                                        updates[i].members),
+                                   0),
+                           .work = "optimizer"),
+            4 * ELEMENTS * updates[i].bytes);
 }
 
 TEST(a_preconditioned_update_passes_over_its_buffers_too)
@@ -69,9 +77,9 @@ TEST(a_preconditioned_update_passes_over_its_buffers_too)
     for (int i = 0; i < SS_COUNT(updates); i++) {
         const char *members = TEXT(MEMORY_BOUND ALONE "'optimizer': {%s}", updates[i].optimizer);
         use_constants("");
-        double matmuls = MEMORY_TRAFFIC(planned(members, 0), .name = "update");
-        use_constants("'adam_bytes': 28");
-        CHECK_SAME(MEMORY_TRAFFIC(planned(members, 0), .name = "update") - matmuls,
+        double once = MEMORY_TRAFFIC(planned(members, 0), .name = "update");
+        use_constants("'foreach_traffic': 2");
+        CHECK_SAME(MEMORY_TRAFFIC(planned(members, 0), .name = "update") - once,
                    4 * ELEMENTS * 4 * (3 + 2 * updates[i].states));
     }
 }
@@ -85,17 +93,30 @@ TEST(preconditioners_do_their_matmuls_at_every_step_and_more_at_a_refresh)
         double step, refresh; /* in FLOPs at the 16-bit peak */
     } methods[] = {{"shampoo", fp32 * 4 * ELEMENTS * (A + B), fp32 * 2 * cubes},
                    {"soap", fp32 * 8 * ELEMENTS * (A + B), fp32 * 8 * cubes},
-                   {"muon", 5 * (4 * A * A * B + 2 * A * A * A), 0}};
+                   {"muon", fp32 * MUON_FLOPS, 0}};
     for (int i = 0; i < SS_COUNT(methods); i++) {
         const cJSON *rank =
             planned(TEXT(COMPUTE_BOUND ALONE "'optimizer.name': '%s'", methods[i].name), 0);
         CHECK_SAME(FLOPS(rank, .name = "update"), 4 * methods[i].step);
         CHECK_SAME(FLOPS(rank, .name = "refresh"), 4 * methods[i].refresh);
     }
-    use_constants("'eager_kernel_s': 1");
-    CHECK_SAME(
-        OPS(planned(COMPUTE_BOUND ALONE "'optimizer.name': 'muon'", 0), .name = "update").time_s,
-        4 * 5 * 3);
+}
+
+TEST(muon_multiplies_in_the_gradients_type_and_shampoo_in_fp32)
+{
+    use_constants("");
+    const struct {
+        const char *members;
+        double flops;
+    } steps[] = {
+        {"'optimizer.name': 'muon', 'train.dtype': 'bf16'", MUON_FLOPS},
+        {"'optimizer.name': 'muon', 'train.tf32': true", MUON_FLOPS / 0.5005},
+        {"'optimizer.name': 'shampoo', 'train.dtype': 'bf16'", 4 * ELEMENTS * (A + B) * FP32_COST},
+        {"'optimizer.name': 'shampoo', 'train.tf32': true", 4 * ELEMENTS * (A + B) / 0.5005}};
+    for (int i = 0; i < SS_COUNT(steps); i++)
+        CHECK_SAME(
+            FLOPS(planned(TEXT(COMPUTE_BOUND ALONE "%s", steps[i].members), 0), .name = "update"),
+            4 * steps[i].flops);
 }
 
 /* Published for an A100, at orders 256 and 1024: eigh 6.58 and 18.4 ms, QR 1.20 and 6.92 ms. */

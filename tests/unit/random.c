@@ -110,6 +110,8 @@ static void pick_optimizer(ss_buffer *out)
     set_number(out, "optimizer.num_trainers_per_group", NUMBER(-1, -1, -1, -1, 1, 2));
     set_word(out, "optimizer.distributor", WORD("auto", "hybrid"));
     set_word(out, "optimizer.assignment", WORD("default", "default", "replicate", "round_robin"));
+    set_word(out, "optimizer.implementation", WORD("foreach", "fused"));
+    set_word(out, "optimizer.state_dtype", WORD("fp32", "bf16", "int8"));
     set_word(out, "optimizer.balance", WORD("memory", "time"));
 }
 
@@ -126,6 +128,12 @@ static bool pick_training(ss_buffer *out)
     set_word(out, "train.backward_prefetch", WORD("pre", "post", "none"));
     set_flag(out, "train.find_unused_parameters", 5);
     set_flag(out, "train.overlap_grad_reduce", 2);
+    set_flag(out, "train.overlap_param_gather", 2);
+    set_flag(out, "train.autocast", 2);
+    set_flag(out, "train.tf32", 3);
+    set_flag(out, "train.cuda_graphs", 5);
+    if (one_in(4))
+        set_word(out, "train.bucket_cap_mb", "megatron");
     if (one_in(2))
         set_word(out, "train.accumulate",
                  WORD("sync", "no_sync", is_fsdp ? "no_all_reduce" : "sync"));
@@ -140,6 +148,18 @@ static int pick_data_parallel(ss_buffer *out, int ranks)
     set_number(out, "n_shards", pick_training(out) ? random_divisor(ranks) : 1);
     set_number(out, "shard_dim", NUMBER(0, 0, 0, 1));
     return ranks;
+}
+
+static void pick_kernels(ss_buffer *out)
+{
+    set_word(out, "train.attention", WORD("flash1", "flash2", "flash3", "cudnn"));
+    set_word(out, "train.fused_kernels", WORD("none", "norms", "all"));
+    set_number(out, "train.layer_operators", NUMBER(0, 10, 85, 1000));
+    set_flag(out, "train.compile", 4);
+    set_flag(out, "train.fused_loss", 2);
+    set_flag(out, "train.dropout", 3);
+    set_flag(out, "train.dtensor", 2);
+    set_flag(out, "train.regather_inputs", 2);
 }
 
 static int pick_transformer(ss_buffer *out)
@@ -160,6 +180,7 @@ static int pick_transformer(ss_buffer *out)
     set_flag(out, "train.tp_overlap", 3);
     set_flag(out, "train.embeddings_as_layers", 4);
     set_flag(out, "train.balance_stages", 4);
+    pick_kernels(out);
     if (one_in(3))
         set_word(out, "train.framework", WORD("torchtitan", "megatron-core", "nanotron"));
     return tp * pp * cp *
@@ -229,7 +250,8 @@ static int pick_embeddings(ss_buffer *out)
     set_number(out, "n_shards", one_in(2) ? gpus : random_divisor(gpus));
     set_word(out, "optimizer.name", WORD("adagrad", "rowwise_adagrad", "sgd"));
     set_number(out, "train.micro_batch", NUMBER(64, 4096));
-    set_number(out, "train.grad_accum", NUMBER(1, 1, 9));
+    set_number(out, "train.grad_accum", NUMBER(1, 1, 9, 30));
+    set_flag(out, "train.cuda_graphs", 3);
     set_flag(out, "forward_only", 10);
     return gpus;
 }

@@ -11,7 +11,7 @@ enum { RANKS = 4 };
 
 typedef void program_writer(ss_builder *builder, int rank);
 
-static results run_programs(program_writer *write)
+static const ss_plan *plan_programs(program_writer *write)
 {
     ss_plan *plan = SS_NEW(pool, ss_plan, 1);
     ss_scenario *scenario = scenario_of(TEXT(IDEAL "'platform': {'gpu': 'h100', 'intra_bandwidth': "
@@ -25,7 +25,12 @@ static results run_programs(program_writer *write)
         write(&builder, rank);
         REQUIRE_OK(ss_builder_finish(&part->program_of[rank], &builder, part, &error));
     }
-    return simulate_plan(plan);
+    return plan;
+}
+
+static results run_programs(program_writer *write)
+{
+    return simulate_plan(plan_programs(write));
 }
 
 static ss_mark compute(ss_builder *builder, double time_s)
@@ -162,4 +167,78 @@ static void unanswered_send(ss_builder *builder, int rank)
 TEST(a_send_that_nobody_receives_is_a_deadlock)
 {
     check_failure(unanswered_send, "sendrecv", "rank 3 never joins");
+}
+
+static void launch(ss_builder *builder, double gpu_s, double host_s)
+{
+    ss_op op = ss_kernel_op(SS_FORWARD_WORK, (ss_work){.gpu_s = {gpu_s}});
+    op.host_s = host_s;
+    ss_emit(builder, op, "work");
+}
+
+/* A long kernel that is quick to issue, and two short ones that are not. */
+static void runs_ahead(ss_builder *builder, int rank)
+{
+    launch(builder, rank == 0 ? 10 : 5, 1);
+    if (rank == 2)
+        ss_emit_sync(builder);
+    launch(builder, 1, 3);
+    launch(builder, 1, 4);
+}
+
+TEST(the_host_runs_ahead_of_the_gpu_until_a_sync)
+{
+    results run = run_programs(runs_ahead);
+    REQUIRE_OK(run.status);
+    CHECK_CLOSE(run.compute_s[0], 10 + 1 + 1, 1e-9);
+    CHECK_CLOSE(run.compute_s[1], 1 + 3 + 4, 1e-9);
+    CHECK_CLOSE(run.compute_s[2], 5 + 3 + 4, 1e-9);
+}
+
+static void issues_late(ss_builder *builder, int rank)
+{
+    (void)rank;
+    launch(builder, 5, 1);
+    ss_emit_sync(builder);
+    launch(builder, 2.5, 2);
+    all_reduce(builder, SS_SHARD_STREAM, at_once);
+}
+
+TEST(a_transfer_starts_only_once_the_host_has_issued_it)
+{
+    results run = run_programs(issues_late);
+    CHECK_CLOSE(VALUE(run, TIME), 5 + 2 + ALL_REDUCE_S, 1e-9);
+    CHECK_CLOSE(VALUE(run, EXPOSED_COMM), ALL_REDUCE_S - 0.5, 1e-9);
+}
+
+static void take_10_and_free_7(void *builder)
+{
+    ss_hold(builder, SS_ACTIVATION_MEMORY, 10);
+    compute(builder, 1);
+    ss_release(builder, SS_ACTIVATION_MEMORY, 7);
+}
+
+static void take_10_and_free_12(void *builder)
+{
+    take_10_and_free_7(builder);
+    ss_release(builder, SS_ACTIVATION_MEMORY, 5);
+}
+
+static void grows(ss_builder *builder, int rank)
+{
+    (void)rank;
+    ss_repeat(builder, 1000, take_10_and_free_7, builder);
+}
+
+static void shrinks(ss_builder *builder, int rank)
+{
+    (void)rank;
+    ss_hold(builder, SS_ACTIVATION_MEMORY, 5000);
+    ss_repeat(builder, 1000, take_10_and_free_12, builder);
+}
+
+TEST(a_loop_peaks_in_its_last_iteration_if_it_grows_and_else_in_its_first)
+{
+    CHECK_EQUAL(ss_peak_memory(plan_programs(grows), 0).total, 999 * 3 + 10);
+    CHECK_EQUAL(ss_peak_memory(plan_programs(shrinks), 0).total, 5000 + 10);
 }

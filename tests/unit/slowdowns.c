@@ -11,22 +11,33 @@
 TEST(a_transfer_slows_the_compute_beside_it)
 {
     const char *start = MACHINE("1e12", "1e12") HIDDEN_REDUCTION "'gpus': 8, ";
+    double alone_s = COMPUTE_S + 7 * GIB / 1e12; /* with AdamW */
     const char *nccl = TEXT("%s" NCCL_RING, start);
     double sent_bytes = 2 * 7.0 / 8 * GIB, transfer_s = sent_bytes / LINK_BYTES_PER_S;
 
     use_constants("'overlap_slowdown': 0.2"); /* the share of the SMs that it takes */
     results run = simulate(nccl);
     CHECK_SAME(VALUE(run, COMM), transfer_s);
-    CHECK_SAME(VALUE(run, COMPUTE), COMPUTE_S + 0.2 * transfer_s);
-    CHECK_SAME(VALUE(run, TIME), COMPUTE_S + 0.2 * transfer_s);
-    CHECK_SAME(time_of(start), COMPUTE_S);
-    CHECK_SAME(time_of(TEXT("%s'train.overlap_grad_reduce': false", nccl)), COMPUTE_S + transfer_s);
+    CHECK_SAME(VALUE(run, COMPUTE), alone_s + 0.2 * transfer_s);
+    CHECK_SAME(VALUE(run, TIME), alone_s + 0.2 * transfer_s);
+    CHECK_SAME(time_of(start), alone_s);
+    CHECK_SAME(time_of(TEXT("%s'train.overlap_grad_reduce': false", nccl)), alone_s + transfer_s);
 
     use_constants("'overlap_memory_passes': 6");
-    CHECK_SAME(time_of(nccl), COMPUTE_S + 6 * sent_bytes / 1e12);
+    CHECK_SAME(time_of(nccl), alone_s + 6 * sent_bytes / 1e12);
 
-    use_constants("'overlap_memory_passes': 600"); /* at worst, compute stands still */
-    CHECK_SAME(time_of(nccl), COMPUTE_S + transfer_s);
+    use_constants("'overlap_memory_passes': 600"); /* at worst, compute keeps a tenth */
+    CHECK_SAME(time_of(nccl), alone_s + 0.9 * transfer_s);
+}
+
+TEST(a_kernel_advances_at_the_rate_that_a_longer_transfer_leaves_it)
+{
+    use_constants("'overlap_slowdown': 0.2");
+    /* The reduction takes 8 s, and so outlasts the backward of 2 s. */
+    results run = simulate(COMPUTE_BOUND HIDDEN_REDUCTION NCCL_RING
+                           "'gpus': 2, 'platform.intra_bandwidth': 134217728");
+    CHECK_SAME(VALUE(run, COMPUTE), 1 + 2 / 0.8);
+    CHECK_SAME(VALUE(run, TIME), 1 + 8);
 }
 
 TEST(transfers_that_run_at_once_each_take_their_share)

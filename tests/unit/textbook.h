@@ -45,6 +45,12 @@
 #define ROOT_PARAMETERS (2 * VOCAB * HIDDEN + HIDDEN)
 #define PARAMETERS (LAYERS * LAYER_PARAMETERS + ROOT_PARAMETERS)
 
+/* What a layer keeps per token. The inputs and outputs of two norms are as wide as the stream.
+ * Inside are Q, K, V, the attention's output, a softmax sum for each head, and four tensors of the
+ * MLP. */
+#define OUTER_BYTES (8 * HIDDEN)
+#define INNER_BYTES (4 * HIDDEN + 4 * KEY_WIDTH + 4 * HEADS + 8 * FFN)
+
 /* Sets all to textbook values, then those of `members`, such as "'ramp': 2", until the test ends.
  */
 void use_constants(const char *members);

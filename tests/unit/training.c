@@ -104,32 +104,28 @@ TEST(empty_shards_are_padded_in_the_gather)
     }
 }
 
-/*
- * Measured on PyTorch: bytes per element of one of 6 units on 8 shards, above the 3 of the shards.
- * That is as the host sees it. On the GPU, a reduction still holds its input during the next
- * unit's backward, which we count; with FSDP1 in bf16 this sets the peak.
+/* Measured on PyTorch: bytes per element of one of 6 units on 8 shards, above the 3 of the shards.
  */
 TEST(fsdp_peaks_equal_those_measured)
 {
     const struct {
         const char *train;
-        double bytes, still_held_bytes;
-    } peaks[] = {{"'dp': 'fsdp2', 'param_dtype': 'fp32'", 18, 0},
-                 {"'dp': 'fsdp2'", 12, 0},
-                 {"'dp': 'fsdp2', 'param_dtype': 'fp32', 'reshard_after_forward': false", 32, 0},
-                 {"'dp': 'fsdp2', 'grad_accum': 2, 'accumulate': 'no_sync'", 30.5, 0},
-                 {"'dp': 'fsdp1', 'param_dtype': 'fp32'", 18, 0},
-                 {"'dp': 'fsdp1'", 10.5, 4},
-                 {"'dp': 'fsdp1', 'param_dtype': 'fp32', 'reshard_after_forward': false", 32, 0},
-                 {"'dp': 'fsdp1', 'grad_accum': 2, 'accumulate': 'no_sync'", 20.5, 0}};
+        double bytes;
+    } peaks[] = {{"'dp': 'fsdp2', 'param_dtype': 'fp32'", 18},
+                 {"'dp': 'fsdp2'", 12},
+                 {"'dp': 'fsdp2', 'param_dtype': 'fp32', 'reshard_after_forward': false", 32},
+                 {"'dp': 'fsdp2', 'grad_accum': 2, 'accumulate': 'no_sync'", 30.5},
+                 {"'dp': 'fsdp1', 'param_dtype': 'fp32'", 18},
+                 {"'dp': 'fsdp1'", 10.5},
+                 {"'dp': 'fsdp1', 'param_dtype': 'fp32', 'reshard_after_forward': false", 32},
+                 {"'dp': 'fsdp1', 'grad_accum': 2, 'accumulate': 'no_sync'", 20.5}};
     for (int i = 0; i < SS_COUNT(peaks); i++) {
         results run = simulate(TEXT(
             H100 "'n_shards': 8, 'optimizer.name': 'sgd', 'model': {'type': 'tensors', 'units': "
                  "[{'params': [[8192, 8192]], 'repeat': 6}]}, 'train': {'seq_len': 1, %s}",
             peaks[i].train));
         double bytes = VALUE(run, PEAK_HBM) / (8192.0 * 8192) - 3;
-        CHECK_AT_MOST(peaks[i].bytes, bytes);
-        CHECK_AT_MOST(bytes, peaks[i].bytes + peaks[i].still_held_bytes + 0.01);
+        CHECK_WITHIN(bytes, peaks[i].bytes, 0.01);
     }
 }
 

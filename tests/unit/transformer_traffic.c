@@ -70,17 +70,6 @@ TEST(tensor_parallel_collectives_are_exposed_unless_they_overlap_a_matmul)
                 0.5 * LAYERS * TOKENS * 6 * LAYER_WEIGHTS / 2 / FLOPS_PER_S, 1e-4);
 }
 
-TEST(tensor_parallelism_across_nodes_waits_at_every_collective)
-{
-    const char *start = START "'comm.model': 'nccl', 'gpus': 4, 'tp': 2, 'ranks_per_node': ";
-    use_constants("");
-    double plain_s = OPS(planned(TEXT("%s2", start), 0), .op = "compute").time_s;
-    use_constants("'cross_node_tp_s': 0.01");
-    CHECK_SAME(OPS(planned(TEXT("%s2", start), 0), .op = "compute").time_s, plain_s);
-    CHECK_SAME(OPS(planned(TEXT("%s1", start), 0), .op = "compute").time_s,
-               plain_s + (4 * LAYERS + 2) * 0.01);
-}
-
 TEST(context_parallelism_gathers_keys_and_values_and_scatters_their_gradients)
 {
     const char *start = START "'gpus': 12, 'tp': 2, 'cp': 3, 'train.dp': 'ddp', ";

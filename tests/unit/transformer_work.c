@@ -1,8 +1,6 @@
 /* The FLOPs and the memory traffic of a transformer's passes, counted by hand. */
 #include "textbook.h"
 
-#include <math.h>
-
 #define ONE_GPU "'gpus': 1, "
 
 /* Per token. Scores and their product with V take 4sh, of which a causal kernel skips half. */
@@ -128,7 +126,7 @@ TEST(flash_attention_pays_for_its_launch_its_efficiency_and_its_partial_work)
         double factor;
     } costs[] = {
         {"'attention_efficiency': 0.5", 2},
-        {"'attention_time': 2, 'old_attention_time': 3", 6},
+        {"'attention_time': 2, 'flash2_time': 3", 6},
         {"'attention_prologue': 768", (SEQ_LEN + 768) / SEQ_LEN},
         {"'attention_tail_waves': 0.5", (tiles + 66) / tiles},
         {"'attention_launch_s': 0.01", 1 + 0.01 * FLOPS_PER_S / TOKENS / CAUSAL_ATTENTION}};
@@ -139,9 +137,31 @@ TEST(flash_attention_pays_for_its_launch_its_efficiency_and_its_partial_work)
     }
 }
 
+TEST(older_attention_kernels_are_slower_and_flash3_needs_hopper)
+{
+    use_constants("'flash2_time': 2, 'flash1_time': 3");
+    const char *rates = "'platform.gpu_flops': 1e12, 'platform.gpu_memory_bandwidth': 1e21";
+    const struct {
+        const char *kernel, *gpu;
+        double factor;
+    } kernels[] = {{"flash1", "h100", 6},
+                   {"flash2", "h100", 2},
+                   {"flash3", "h100", 1},
+                   {"cudnn", "h100", 1},
+                   {"flash3", "b200", 2}};
+    for (int i = 0; i < SS_COUNT(kernels); i++)
+        CHECK_SAME(
+            layer_flops_per_token(TEXT(ONE_GPU "'train.attention': '%s', 'platform.gpu': '%s', %s",
+                                       kernels[i].kernel, kernels[i].gpu, rates),
+                                  "forward"),
+            MATMULS + kernels[i].factor * CAUSAL_ATTENTION);
+    CHECK_SAME(layer_flops_per_token(TEXT(ONE_GPU "'platform.gpu': 'b200', %s", rates), "forward"),
+               MATMULS + CAUSAL_ATTENTION);
+}
+
 TEST(a_power_cap_slows_matmuls_and_attention_alike)
 {
-    use_constants("'power_cap_time': 1.25");
+    use_constants("'throttled_time': 1.25");
     CHECK_SAME(layer_flops_per_token("'gpus': 1", "forward"), 1.25 * (MATMULS + CAUSAL_ATTENTION));
 }
 
@@ -158,7 +178,8 @@ static double added_bytes(const char *constants, const char *members, const char
 
 TEST(norms_and_residuals_shrink_only_with_sequence_parallelism)
 {
-    const char *constants = "'residual_bytes': 40, 'inner_bytes': 7, 'compiled_traffic': 0.25";
+    const char *constants = "'residual_bytes': 40, 'inner_bytes': 7, 'compiled_traffic': 0.25, "
+                            "'fused_traffic': 0.5, 'unfused_norm_bytes': 64";
     double outer = 40 * HIDDEN, inner = 7 * (HIDDEN + KEY_WIDTH + 2 * FFN);
     const struct {
         const char *members, *work;
@@ -169,6 +190,10 @@ TEST(norms_and_residuals_shrink_only_with_sequence_parallelism)
         {ONE_GPU "'train.recompute': 'full'", "recompute", outer + inner},
         {ONE_GPU "'train.recompute': 'op'", "recompute", outer + inner},
         {ONE_GPU "'train.compile': true", "forward", (outer + inner) / 4},
+        {ONE_GPU "'train.fused_kernels': 'all'", "forward", (outer + inner) / 2},
+        {ONE_GPU "'train.fused_kernels': 'none'", "forward", outer + inner + 64 * HIDDEN},
+        {ONE_GPU "'train.fused_kernels': 'none', 'train.compile': true", "forward",
+         (outer + inner) / 4},
         {ONE_GPU "'train.param_dtype': 'fp32'", "forward", 2 * (outer + inner)},
         {"'gpus': 2, 'tp': 2", "forward", outer + inner / 2},
         {"'gpus': 2, 'tp': 2, 'train.sequence_parallel': true", "forward", (outer + inner) / 2}};
@@ -182,40 +207,18 @@ TEST(scores_logits_and_embeddings_pass_through_memory)
     const char *split = "'gpus': 2, 'tp': 2, 'train.flash_attention': false";
     CHECK_SAME(added_bytes("'scores_bytes': 14", split, "layers.0", "forward"),
                14 * HEADS / 2 * SEQ_LEN);
-    CHECK_SAME(added_bytes("'loss_bytes': 42", split, "head", NULL), 42 * VOCAB / 2);
+    CHECK_SAME(added_bytes("'loss_bytes': 42", split, "loss", NULL), 42 * VOCAB / 2);
     const char *slow = "'loss_bytes': 42, 'residual_bytes': 40, 'elementwise_time': 3";
-    CHECK_SAME(added_bytes(slow, split, "head", NULL), 3 * 42 * VOCAB / 2);
+    CHECK_SAME(added_bytes(slow, split, "loss", NULL), 3 * 42 * VOCAB / 2);
     CHECK_SAME(added_bytes(slow, split, "layers.0", "forward"), 3 * 40 * HIDDEN);
-    CHECK_EQUAL(added_bytes(slow, ONE_GPU "'forward_only': true", "head", NULL), 0);
+    CHECK_EQUAL(added_bytes(slow, ONE_GPU "'forward_only': true", "loss", NULL), 0);
+    CHECK_SAME(added_bytes("'loss_bytes': 42, 'fused_loss_bytes': 12",
+                           ONE_GPU "'train.fused_loss': true", "loss", NULL),
+               12 * VOCAB);
     /* Forward reads and writes a row. Backward clears the table, then adds a row to another. */
     const cJSON *rank = planned(MEMORY_BOUND LLAMA "'gpus': 1", 0);
     CHECK_SAME(MEMORY_TRAFFIC(rank, .name = "embedding", .work = "forward"),
                2 * TOKENS * HIDDEN * 2);
     CHECK_SAME(MEMORY_TRAFFIC(rank, .name = "embedding", .work = "backward"),
                (VOCAB + 3 * TOKENS) * HIDDEN * 2);
-}
-
-TEST(a_layer_takes_at_least_the_time_to_launch_it)
-{
-    use_constants("'host_layer_s': 0.003, 'host_tp_factor': 2");
-    for (int tp = 1; tp <= 2; tp++) {
-        const cJSON *rank = planned(TEXT(MACHINE("1e21", "1e21") LLAMA
-                                         "'gpus': 2, 'train.recompute': 'full', 'tp': %d",
-                                         tp),
-                                    0);
-        CHECK_SAME(OPS(rank, .name = "layers.0", .work = "forward").time_s, 0.001 * tp);
-        CHECK_SAME(OPS(rank, .name = "layers.0", .work = "recompute").time_s, 0.001 * tp);
-        CHECK_SAME(OPS(rank, .name = "layers.0", .work = "backward").time_s, 0.002 * tp);
-    }
-    const char *core_only = MACHINE("1e21", "1e21") LLAMA ONE_GPU "'train.recompute': 'attention'";
-    CHECK_AT_MOST(OPS(planned(core_only, 0), .work = "recompute").time_s, 1e-9);
-}
-
-TEST(launches_and_kernels_of_like_length_partly_hide_each_other)
-{
-    use_constants("'host_layer_s': 0.45");
-    double gpu_s = TOKENS * (MATMULS + CAUSAL_ATTENTION) / FLOPS_PER_S, host_s = 0.45 / 3;
-    CHECK_SAME(
-        OPS(planned(COMPUTE_BOUND LLAMA ONE_GPU, 0), .name = "layers.0", .work = "forward").time_s,
-        pow(pow(gpu_s, 4) + pow(host_s, 4), 0.25));
 }
