@@ -53,7 +53,7 @@ static void gather(ss_fsdp *f, ss_unit_state *u, ss_mark start)
     int64_t bytes = gathered_bytes(f, u);
     if (u->state == SS_ARRIVING || u->state == SS_WHOLE || bytes == 0)
         return;
-    bool is_partial = u->state == SS_PARTLY_FREED;
+    int64_t fraction = u->state == SS_PARTLY_FREED ? kept_fraction(f, u) : 0;
     ss_axis shards = u->unit->storage->shards;
     double cast_bytes = (double)u->shard_elements *
                         (double)(u->unit->storage->element_bytes + f->dp->train->element_bytes);
@@ -63,8 +63,8 @@ static void gather(ss_fsdp *f, ss_unit_state *u, ss_mark start)
         u->arrival = ss_emit_copy(builder, u->unit->name, cast_bytes);
         return;
     }
-    if (is_partial) {
-        shards.count = kept_fraction(f, u);
+    if (fraction > 0) {
+        shards.count = fraction;
         ss_release(builder, SS_BUFFER_MEMORY, bytes / shards.count);
     } else if (!f->dp->is_flat || is_cast(f, u)) {
         ss_op copy_in = ss_kernel_op(SS_COPY_WORK, ss_copy(&builder->plan->devices, cast_bytes));
