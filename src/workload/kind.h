@@ -14,10 +14,9 @@ typedef struct {
 /* A key that `search` varies, if the scenario leaves it unset. */
 typedef struct {
     ss_key key;
-    ss_integers (*values)(ss_pool *pool,
-                          const ss_search_place *place); /* NULL ends a list of axes */
-    bool takes_ranks;                                    /* as tp does */
-    bool is_word; /* then the values are places among the key's words */
+    bool takes_ranks; /* as tp does */
+    bool is_word;     /* then the values are places among the key's words */
+    ss_integers (*values)(ss_pool *pool, const ss_search_place *place); /* NULL ends a list */
 } ss_search_axis;
 
 typedef struct {
