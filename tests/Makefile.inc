@@ -31,6 +31,8 @@ cli_tests += tests/cli/manual.sh
 cli_tests += tests/cli/schema.sh
 cli_tests += tests/cli/studies.sh
 cli_tests += tests/cli/trace.sh
+cli_tests += tests/cli/verdict.sh
+cli_tests += tests/cli/refit.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -1,4 +1,4 @@
-EXTRA_DIST += tools/embed tools/update-docs
+EXTRA_DIST += tools/embed tools/update-docs tools/update-fit
 EXTRA_DIST += tools/bench tools/slurm-sweep
 noinst_PROGRAMS += bench-helper
 bench_helper_SOURCES = tools/bench-helper.c
@@ -14,4 +14,4 @@ completion/simshard: tools/simshard-completion.bash
 
 noinst_PROGRAMS += refit
 refit_SOURCES = tools/refit/refit.h tools/refit/main.c tools/refit/folds.c tools/refit/kernels.c \
-	tools/refit/collectives.c tools/refit/training.c tools/refit/report.c
+	tools/refit/collectives.c tools/refit/training.c tools/refit/ranges.c tools/refit/report.c

@@ -155,7 +155,11 @@ int ss_results_finish(ss_results *r, ss_error *err)
         return ss_invalid(err, "%s%s",
                           r->header->study->count > 1 ? "no point is possible; in the first, " : "",
                           r->first_refusal.message);
-    ss_append(&r->text, "\n]}\n");
+    if (r->json.path != NULL) {
+        ss_append(&r->text, "\n],\n\"verdict\":");
+        ss_append_verdict_json(&r->text, r->shortlist);
+        ss_append(&r->text, "}\n");
+    }
     SS_TRY(ss_output_write(&r->json, &r->text, err));
     SS_TRY(ss_output_close(&r->csv, err));
     SS_TRY(ss_output_close(&r->ranks, err));

@@ -6,5 +6,6 @@ libsimshard_a_SOURCES += \
 	src/cost/kernels.c \
 	src/cost/kernels.h \
 	src/cost/network.def \
+	src/cost/ranges.def \
 	src/cost/work.c \
 	src/cost/work.h

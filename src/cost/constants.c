@@ -66,6 +66,13 @@ static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric, co
         out->socket_bytes_per_s = INFINITY;
 }
 
+ss_constants ss_default_constants(void)
+{
+    ss_constants k;
+    resolve(&k, &(ss_gpu){.name = "", .generation = ""}, "", "", NULL);
+    return k;
+}
+
 void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
                           const cJSON *calibration)
 {

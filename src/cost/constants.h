@@ -27,6 +27,9 @@ typedef SS_VECTOR(ss_constant_value) ss_constant_table;
 /* Read once per process. Only a refit changes the values. */
 ss_constant_table *ss_constants_table(void);
 
+/* The values that hold where no GPU, fabric or framework has its own. */
+ss_constants ss_default_constants(void);
+
 /* Both fill `out` with one item for each of the machine's GPU types. */
 void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
                           const cJSON *calibration);

@@ -130,7 +130,7 @@ static int add_points(ss_observations *all, const char *path, const char *text, 
     for (int64_t i = 0; i < all->sets.count; i++)
         SS_PUSH(all->pool, input.sets, all->sets.items[i]);
     SS_TRY(ss_study_load(study, all->pool, &input, err));
-    if (ss_index_of(&study->column_names, "measured.time_s") < 0)
+    if (!all->needs_no_time && ss_index_of(&study->column_names, "measured.time_s") < 0)
         return ss_invalid(err, "%s: expected a column measured.time_s, or the output of nccl-tests",
                           study->points_label);
     remark_on_points(all, study);

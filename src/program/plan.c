@@ -93,6 +93,12 @@ int ss_plan_set_plain_mesh(ss_plan *plan, ss_error *err)
     return ss_plan_set_mesh(plan, mesh, err);
 }
 
+void ss_plan_note_refusal(ss_plan *plan, const char *why)
+{
+    ss_note(plan->scenario, why);
+    plan->refusal = why;
+}
+
 ss_part *ss_plan_add_part(ss_plan *plan, ss_phase phase, double weight)
 {
     ss_part *part = &plan->parts[plan->part_count++];

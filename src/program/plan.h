@@ -55,6 +55,7 @@ int variant;
     bool may_use_host_memory;
     const cJSON *details; /* more members for `plan --json` */
     const char *misfit;   /* what to blame if memory does not suffice */
+    const char *refusal;  /* why the real framework would not run this, though it is simulated */
 
     /* A workload that cannot tell which of some plans is best offers them all, to be simulated. */
     int variant_count;
@@ -89,6 +90,9 @@ int ss_plan_read_shards(int64_t *out, const ss_plan *plan, ss_error *err);
 
 /* Sets the mesh [replica, shard] from it. */
 int ss_plan_set_plain_mesh(ss_plan *plan, ss_error *err);
+
+/* Warns that the real framework refuses the plan, which then is never recommended. */
+void ss_plan_note_refusal(ss_plan *plan, const char *why);
 
 ss_part *ss_plan_add_part(ss_plan *plan, ss_phase phase, double weight);
 

@@ -1,7 +1,9 @@
 #include "report/records.h"
 
 #include "io/csv.h"
+#include "report/text/table.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static bool is_json(const char *text)
@@ -33,6 +35,21 @@ void ss_append_row_json(ss_buffer *out, const ss_row *row)
             ss_json_append_text(out, cell);
     }
     ss_append(out, "}");
+}
+
+void ss_append_verdict_json(ss_buffer *out, const ss_shortlist *list)
+{
+    ss_verdict verdict = ss_shortlist_verdict(list);
+    if (verdict.best == NULL) {
+        ss_append(out, "[]");
+        return;
+    }
+    ss_appendf(out, "[{\"best\":%" PRId64 ",\"ties\":[", verdict.best->point);
+    for (int64_t i = 0; i < verdict.ties.count; i++)
+        ss_appendf(out, "%s%" PRId64, i > 0 ? "," : "", verdict.ties.items[i]);
+    ss_append(out, "],\"reason\":");
+    ss_json_append_text(out, ss_verdict_text(out->pool, list, &verdict));
+    ss_append(out, "}]");
 }
 
 void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,

@@ -7,7 +7,11 @@ libsimshard_a_SOURCES += \
 	src/results/outcome.h \
 	src/results/outcome_plan.c \
 	src/results/outcome_times.c \
+	src/results/range.c \
+	src/results/range.h \
 	src/results/rows.c \
 	src/results/rows.h \
 	src/results/shortlist.c \
-	src/results/shortlist.h
+	src/results/shortlist.h \
+	src/results/verdict.c \
+	src/results/verdict.h

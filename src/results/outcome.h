@@ -13,9 +13,9 @@ typedef struct {
     const ss_plan *plan;
     ss_sim_result sim;
     ss_rank_figures ranks;
-    int64_t slowest_rank, fullest_rank; /* by compute time, and by memory */
+    int64_t slowest_rank, fullest_rank;  /* by compute time, and by memory */
     double needed_bytes, capacity_bytes; /* of the fullest rank's GPU */
-bool fits;
+    bool fits;
     double values[SS_COLUMN_COUNT];     /* NAN where a column does not apply */
     const char *texts[SS_COLUMN_COUNT]; /* NULL likewise */
 } ss_outcome;
@@ -23,6 +23,12 @@ bool fits;
 /* The two halves of an outcome. Memory needs no simulation, and comes first. */
 void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan);
 int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *err);
+
+/* The time of a step, averaged over the ways in which it can end. */
+double ss_step_s(const ss_plan *plan, const ss_sim_result *sim);
+
+/* The part of that time that the critical path spends on an activity. */
+double ss_path_s(const ss_outcome *outcome, int activity);
 
 /* The step's time less the rank's compute and exposed communication; 0 if only rounding is left. */
 double ss_idle_s(const ss_outcome *outcome, int64_t rank);
@@ -32,6 +38,18 @@ int64_t ss_first_of_most(const double *values, int64_t count);
 
 /* Sets the five imbalance columns that start at `first`. */
 void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads);
+
+/* What no measurement backs in a plan. */
+typedef struct {
+    const char *workload; /* or NULL */
+    bool gpu, fabric;
+    double doublings; /* of the largest measured cluster */
+} ss_unmeasured;
+
+ss_unmeasured ss_unmeasured_in(const ss_plan *plan);
+
+/* Whether the result is a textbook figure, which claims nothing about real machines. */
+bool ss_is_formula(const ss_plan *plan);
 
 /* Sets `status` and `message`, with a line on whatever no measurement backs. */
 void ss_outcome_conclude(ss_outcome *outcome);

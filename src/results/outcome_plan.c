@@ -11,7 +11,6 @@
 /* The largest cluster in the measurements that the constants were fitted to. */
 enum { MOST_MEASURED_GPUS = 2160 };
 
-
 int64_t ss_first_of_most(const double *values, int64_t count)
 {
     double most = 0;
@@ -29,6 +28,15 @@ void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads)
     memcpy(&outcome->values[first], imbalance.of, (SS_MAX_OVER_MEAN + 1) * sizeof *imbalance.of);
 }
 
+static int64_t nodes_of_first_group(const ss_cluster *cluster, ss_axis axis)
+{
+    int64_t nodes = 1;
+    for (int64_t i = 1; i < axis.count; i++)
+        nodes += ss_cluster_node(cluster, i * axis.stride) !=
+                 ss_cluster_node(cluster, (i - 1) * axis.stride);
+    return nodes;
+}
+
 static void set_layout(ss_outcome *outcome, const ss_plan *plan)
 {
     double *values = outcome->values;
@@ -38,6 +46,10 @@ static void set_layout(ss_outcome *outcome, const ss_plan *plan)
     values[SS_COLUMN_TP] = (double)ss_axis_named(&plan->mesh, "tp").count;
     values[SS_COLUMN_PP] = (double)ss_axis_named(&plan->mesh, "pp").count;
     values[SS_COLUMN_CP] = (double)ss_axis_named(&plan->mesh, "cp").count;
+    values[SS_COLUMN_SHARD_NODES] =
+        (double)nodes_of_first_group(plan->cluster, ss_axis_named(&plan->mesh, "shard"));
+    outcome->texts[SS_COLUMN_GPU] = plan->devices.of[0].gpu->name;
+    outcome->texts[SS_COLUMN_REFUSAL] = plan->refusal;
     if (plan->grad_accum > 0) {
         values[SS_COLUMN_GLOBAL_BATCH] = (double)plan->global_batch;
         values[SS_COLUMN_GRAD_ACCUM] = (double)plan->grad_accum;
@@ -64,7 +76,7 @@ static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
     double *ddr = outcome->ranks.ddr_bytes = SS_NEW(plan->pool, double, ranks);
     for (int64_t rank = 0; rank < ranks; rank++) {
         hbm[rank] = (double)ss_peak_memory(plan, rank).total;
-ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
+        ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
         int64_t fullest = outcome->fullest_rank;
         if (hbm[rank] - hbm[fullest] > capacity_bytes(plan, rank) - capacity_bytes(plan, fullest))
             outcome->fullest_rank = rank;
@@ -76,7 +88,7 @@ ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
 static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
 {
     const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
-    
+
     double *values = outcome->values, live = outcome->ranks.hbm_bytes[outcome->fullest_rank];
     ss_memory peak = ss_peak_memory(plan, outcome->fullest_rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
@@ -87,9 +99,12 @@ static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
         if (outcome->ranks.ddr_bytes[rank] > values[SS_COLUMN_PEAK_DDR])
             values[SS_COLUMN_PEAK_DDR] = outcome->ranks.ddr_bytes[rank];
     ss_allocator_use use = ss_allocator_use_of(device, live, plan->passing);
-values[SS_COLUMN_RESERVED_HBM] = use.reserved_bytes;
-outcome->needed_bytes = use.needed_bytes;
-outcome->capacity_bytes = device->gpu->memory_bytes;
+    values[SS_COLUMN_RESERVED_HBM] = use.reserved_bytes;
+    outcome->needed_bytes = use.needed_bytes;
+    outcome->capacity_bytes = device->gpu->memory_bytes;
+    values[SS_COLUMN_HBM_NEEDED] = outcome->needed_bytes;
+    if (outcome->capacity_bytes < 1e18) /* else the platform does not say */
+        values[SS_COLUMN_HBM_CAPACITY] = outcome->capacity_bytes;
 }
 
 static const char *shortfall(const ss_plan *plan, const char *where, int64_t which, double needed,
@@ -134,24 +149,39 @@ void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan)
     out->fits = out->texts[SS_COLUMN_MESSAGE] == NULL;
 }
 
+bool ss_is_formula(const ss_plan *plan)
+{
+    return plan->comm->is_ideal && plan->grad_accum == 0;
+}
+
+static const char *kind_of_job(const ss_plan *plan)
+{
+    return plan->grad_accum > 0 ? "training" : "collectives";
+}
+
+ss_unmeasured ss_unmeasured_in(const ss_plan *plan)
+{
+    const char *gpu = plan->devices.of[0].gpu->name;
+    return (ss_unmeasured){
+        .workload = ss_workload_of(plan->scenario)->unmeasured,
+        .gpu = strstr(ss_json_text(ss_gpu_facts(gpu), "measured", ""), kind_of_job(plan)) == NULL,
+        .fabric =
+            plan->cluster->nodes > 1 && ss_equal(plan->cluster->machine.network.fabric, "ethernet"),
+        .doublings = fmax(0, log2((double)plan->mesh.ranks / MOST_MEASURED_GPUS))};
+}
+
 static void note_unmeasured(const ss_plan *plan)
 {
-    const ss_scenario *scenario = plan->scenario;
-    const char *gpu = plan->devices.of[0].gpu->name, *what = ss_workload_of(scenario)->unmeasured;
-    if (plan->comm->is_ideal && plan->grad_accum == 0)
-        return; /* a textbook figure claims nothing about real machines */
-    if (what == NULL && plan->mesh.ranks > MOST_MEASURED_GPUS)
+    ss_unmeasured unmeasured = ss_unmeasured_in(plan);
+    const char *gpu = plan->devices.of[0].gpu->name, *what = unmeasured.workload;
+    if (what == NULL && unmeasured.doublings > 0)
         what = "more than about 2,000 GPUs";
-    if (what == NULL && plan->cluster->nodes > 1 &&
-        ss_equal(plan->cluster->machine.network.fabric, "ethernet"))
+    if (what == NULL && unmeasured.fabric)
         what = "the fabric ethernet";
-    const char *measured = ss_json_text(ss_gpu_facts(gpu), "measured", "");
-    if (what == NULL && *gpu != '\0' &&
-        strstr(measured, plan->grad_accum > 0 ? "training" : "collectives") == NULL)
-        what = ss_format(plan->pool, "%s on the GPU %s",
-                         plan->grad_accum > 0 ? "training" : "collectives", gpu);
-    if (what != NULL)
-        ss_note(scenario, ss_format(plan->pool, "no measurement backs %s", what));
+    if (what == NULL && unmeasured.gpu && *gpu != '\0')
+        what = ss_format(plan->pool, "%s on the GPU %s", kind_of_job(plan), gpu);
+    if (what != NULL && !ss_is_formula(plan))
+        ss_note(plan->scenario, ss_format(plan->pool, "no measurement backs %s", what));
 }
 
 void ss_outcome_conclude(ss_outcome *outcome)

@@ -20,6 +20,31 @@ double ss_idle_s(const ss_outcome *outcome, int64_t rank)
         step_s - outcome->ranks.compute_s[rank] - outcome->ranks.exposed_s[rank], step_s);
 }
 
+static double part_s(const ss_plan *plan, const ss_sim_result *sim, int part)
+{
+    return plan->parts[part].weight *
+           (sim->parts[part].end_s - (part > 0 ? sim->parts[0].end_s : 0));
+}
+
+double ss_step_s(const ss_plan *plan, const ss_sim_result *sim)
+{
+    double step_s = 0;
+    for (int part = 0; part < plan->part_count; part++)
+        step_s += part_s(plan, sim, part);
+    return step_s;
+}
+
+/* An ending's path starts with that of the passes. */
+double ss_path_s(const ss_outcome *outcome, int activity)
+{
+    const ss_plan *plan = outcome->plan;
+    double sum_s = 0;
+    for (int part = plan->part_count > 1; part < plan->part_count; part++)
+        sum_s +=
+            plan->parts[part].weight * ss_last_to_end(&outcome->sim.parts[part])->path_s[activity];
+    return sum_s;
+}
+
 static void add_part(ss_outcome *outcome, int index)
 {
     const ss_plan *plan = outcome->plan;
@@ -43,10 +68,8 @@ static void add_part(ss_outcome *outcome, int index)
     }
     values[SS_COLUMN_INTRA_NODE] += part->weight * result->folded.intra_node_bytes;
     values[SS_COLUMN_INTER_NODE] += part->weight * result->folded.inter_node_bytes;
-    double length_s =
-        part->weight * (result->end_s - (index > 0 ? outcome->sim.parts[0].end_s : 0));
-    values[SS_COLUMN_TIME] += length_s;
-    values[SS_COLUMN_OPTIMIZER] += part->phase == SS_OPTIMIZER ? length_s : 0;
+    values[SS_COLUMN_OPTIMIZER] +=
+        part->phase == SS_OPTIMIZER ? part_s(plan, &outcome->sim, index) : 0;
 }
 
 static void set_times(ss_outcome *outcome)
@@ -61,7 +84,8 @@ static void set_times(ss_outcome *outcome)
     values[SS_COLUMN_INTRA_NODE] = values[SS_COLUMN_INTER_NODE] = 0;
     for (int part = 0; part < plan->part_count; part++)
         add_part(outcome, part);
-    double step_s = values[SS_COLUMN_TIME];
+    double step_s = values[SS_COLUMN_TIME] = ss_step_s(plan, &outcome->sim);
+    values[SS_COLUMN_HOST_BOUND] = without_rounding(ss_path_s(outcome, SS_HOST_WORK), step_s);
     if (plan->part_count == 1 ||
         plan->parts[1].phase == SS_BACKWARD) /* the first part is all forward */
         values[SS_COLUMN_FORWARD] = outcome->sim.parts[0].end_s;

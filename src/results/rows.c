@@ -276,6 +276,11 @@ double ss_row_number(const ss_row *row, ss_column column)
     return ss_parse_number(&value, ss_row_text(row, column)) ? value : NAN;
 }
 
+int64_t ss_row_point(const ss_row *row)
+{
+    return (int64_t)ss_row_number(row, SS_COLUMN_POINT);
+}
+
 bool ss_row_is(const ss_row *row, const char *status)
 {
     return ss_equal(ss_row_text(row, SS_COLUMN_STATUS), status);

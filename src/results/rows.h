@@ -50,6 +50,7 @@ ss_row ss_row_copy(ss_pool *pool, const ss_row *row);
 
 const char *ss_row_text(const ss_row *row, ss_column column);
 double ss_row_number(const ss_row *row, ss_column column); /* NAN if it is empty */
+int64_t ss_row_point(const ss_row *row);
 bool ss_row_is(const ss_row *row, const char *status);
 
 #endif

@@ -20,7 +20,13 @@ ss_shortlist *ss_shortlist_new(ss_pool *pool)
     return ss_pool_adopt(pool, list, release_rows);
 }
 
-double ss_row_merit(const ss_row *row)
+static bool can_run(const ss_row *row)
+{
+    return ss_row_is(row, "ok") && ss_row_text(row, SS_COLUMN_REFUSAL)[0] == '\0';
+}
+
+/* Samples per second, or else 1 / time_s; 0 for a row without a result. */
+static double merit_of(const ss_row *row)
 {
     double samples = ss_row_number(row, SS_COLUMN_SAMPLES),
            time_s = ss_row_number(row, SS_COLUMN_TIME);
@@ -30,10 +36,12 @@ double ss_row_merit(const ss_row *row)
 static int compare_rows(const void *a, const void *b)
 {
     const ss_row *x = a, *y = b;
+    if (can_run(x) != can_run(y))
+        return can_run(x) ? -1 : 1;
     if (ss_row_is(x, "ok") != ss_row_is(y, "ok"))
         return ss_row_is(x, "ok") ? -1 : 1;
-    if (ss_row_merit(x) != ss_row_merit(y))
-        return SS_COMPARE(ss_row_merit(y), ss_row_merit(x));
+    if (merit_of(x) != merit_of(y))
+        return SS_COMPARE(merit_of(y), merit_of(x));
     return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
 }
 
@@ -53,6 +61,8 @@ void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
     note_varying_keys(list, row);
     list->seen++;
     list->fitting += ss_row_is(row, "ok");
+    if (can_run(row))
+        SS_PUSH(list->pool, list->contenders, ss_contender_of_row(row));
     if (list->is_cut_short && compare_rows(row, &SS_LAST(list->rows)->row) > 0)
         return;
     ss_pool *pool = ss_pool_new();
@@ -65,38 +75,63 @@ void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
         ss_pool_free(list->rows.items[--list->rows.count].pool);
 }
 
-const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, const ss_row *except)
+const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status)
 {
     const ss_row *best = NULL;
     for (int64_t i = 0; i < list->rows.count; i++) {
         const ss_row *row = &list->rows.items[i].row;
-        if (row != except && ss_row_is(row, status) &&
-            (best == NULL || ss_row_merit(row) > ss_row_merit(best) * (1 + 1e-9)))
+        if (ss_row_is(row, status) && (best == NULL || merit_of(row) > merit_of(best) * (1 + 1e-9)))
             best = row;
     }
     return best;
 }
 
+const ss_row *ss_shortlist_find(const ss_shortlist *list, int64_t point)
+{
+    for (int64_t i = 0; i < list->rows.count; i++)
+        if (ss_row_point(&list->rows.items[i].row) == point)
+            return &list->rows.items[i].row;
+    return NULL;
+}
+
 /* Whether the key changes the job itself, and not just how or where it runs. */
 static bool defines_job(const ss_row *row, const char *path)
 {
-    static const char *const paths[] = {"collective", "collective.op", "collective.bytes",
-                                        "reshard",    "reshard.shape", "reshard.from",
-                                        "reshard.to", "forward_only",  "model",
-                                        "model.base", "train.seq_len", NULL};
+    static const char *const paths[] = {
+        "collective",    "collective.op",       "collective.bytes", "reshard",
+        "reshard.shape", "reshard.from",        "reshard.to",       "forward_only",
+        "model",         "model.base",          "model.type",       "model.layers",
+        "model.hidden",  "model.problem_scale", "train.seq_len",    NULL};
     bool is_training = !isnan(ss_row_number(row, SS_COLUMN_GLOBAL_BATCH));
     return ss_find_word(paths, path) >= 0 || (!is_training && ss_equal(path, "gpus"));
+}
+
+bool ss_shortlist_is_one_job(const ss_shortlist *list)
+{
+    const ss_row *best = ss_shortlist_best(list, "ok");
+    for (int64_t place = 0; best != NULL && place < best->header->names.count; place++)
+        if (list->varies[place] && defines_job(best, best->header->names.items[place]))
+            return false;
+    return true;
 }
 
 bool ss_shortlist_is_contest(const ss_shortlist *list)
 {
     if (list->seen < 2)
         return false;
-    const ss_row *best = ss_shortlist_best(list, "ok", NULL);
     const ss_header *header = list->rows.items[0].row.header;
     for (int64_t place = 0; place < header->names.count; place++)
-        if (header->headings.items[place].source == SS_FROM_COMPARING ||
-            (best != NULL && list->varies[place] && defines_job(best, header->names.items[place])))
+        if (header->headings.items[place].source == SS_FROM_COMPARING)
             return false;
-    return true;
+    return ss_shortlist_is_one_job(list);
+}
+
+ss_verdict ss_shortlist_verdict(const ss_shortlist *list)
+{
+    if (!ss_shortlist_is_one_job(list))
+        return (ss_verdict){0};
+    ss_contender *all = list->contenders.items;
+    for (int64_t i = 0; list->is_cut_short && i < list->contenders.count; i++)
+        all[i].may_be_best = ss_shortlist_find(list, all[i].point) != NULL;
+    return ss_verdict_of(list->pool, &list->contenders);
 }

@@ -2,7 +2,7 @@
 #ifndef SS_RESULTS_SHORTLIST_H
 #define SS_RESULTS_SHORTLIST_H
 
-#include "results/rows.h"
+#include "results/verdict.h"
 
 typedef struct {
     ss_row row;
@@ -14,19 +14,26 @@ typedef struct {
     SS_VECTOR(ss_listed_row) rows; /* in order of arrival; once cut short, best first */
     int64_t seen, fitting;
     bool is_cut_short;
+    ss_contenders contenders; /* the rows that fit and can be run, listed or not */
     bool *varies; /* per heading: whether it is a key that differs among all the rows seen */
 } ss_shortlist;
 
 ss_shortlist *ss_shortlist_new(ss_pool *pool);
 void ss_shortlist_add(ss_shortlist *list, const ss_row *row);
 
-/* The row of highest merit that has this status and is not `except`, or NULL. */
-const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status, const ss_row *except);
+/* The row of highest merit that has this status, or NULL. */
+const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status);
 
-/* Samples per second, or else 1 / time_s; 0 for a row without a result. */
-double ss_row_merit(const ss_row *row);
+/* The listed row of this point, or NULL. */
+const ss_row *ss_shortlist_find(const ss_shortlist *list, int64_t point);
 
 /* Whether the rows do the same job in different ways, so that one can be called the best. */
+bool ss_shortlist_is_one_job(const ss_shortlist *list);
+
+/* Whether people want a verdict too: there are several rows, and no measurements beside them. */
 bool ss_shortlist_is_contest(const ss_shortlist *list);
+
+/* The best is always a listed row, while ties may be any. Empty unless the rows do one job. */
+ss_verdict ss_shortlist_verdict(const ss_shortlist *list);
 
 #endif

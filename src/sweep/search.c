@@ -4,6 +4,7 @@
 #include "base/heap.h"
 
 #include "program/least_time.h"
+#include "results/range.h"
 
 #include "workload/search_axes.h"
 #include "workload/table.h"
@@ -212,6 +213,9 @@ static int try_layout(ss_buffer *answer, const void *context, int64_t index, ss_
     if (!outcome.fits || bound_s > time_to_beat_s(s))
         return SS_OK;
     SS_TRY(ss_outcome_simulate(&outcome, s->sweep->options.sim, err));
+    if (outcome.values[SS_COLUMN_TIME] >= time_to_beat_s(s))
+        return SS_OK;
+    SS_TRY(ss_outcome_set_range(&outcome, err));
     ss_append_bytes(answer, &outcome.values[SS_COLUMN_TIME], sizeof(double));
     ss_sweep_answer(answer, s->sweep, &outcome, l->point);
     return SS_OK;

@@ -1,6 +1,7 @@
 #include "sweep/sweep.h"
 
 #include "base/checked.h"
+#include "results/range.h"
 
 typedef struct {
     const ss_sweep *sweep;
@@ -54,6 +55,7 @@ static int simulate_point(ss_buffer *answer, const void *context, int64_t index,
     SS_TRY(
         ss_study_point(&scenario, answer->pool, s->sweep->header->study, point_at(s, index), err));
     SS_TRY(ss_point_run(&outcome, &scenario, s->sweep->options, err));
+    SS_TRY(ss_outcome_set_range(&outcome, err));
     ss_sweep_answer(answer, s->sweep, &outcome, point_at(s, index));
     return SS_OK;
 }

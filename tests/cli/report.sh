@@ -102,9 +102,7 @@ check "points that do not fit are marked" saw '
 check "the capacity is the platform's" grep -q "id=\"sweep\" data-capacity=\"$((90 << 30))\"" page.html
 check "the stacked parts add up to the time" saw '
     [chart("Where the time goes").series[]] | transpose | map(add) | near($points | map(.time_s | values))'
-check "the verdict names the best point" saw '
-    ($points | map(select(.status == "ok")) | min_by(.time_s)) as $best |
-    .verdict | startswith("Best: n_shards \($best.n_shards), shard_dim \($best.shard_dim),")'
+check "the verdict is that of --json" saw '.verdict == $rows[0].verdict[0].reason'
 check "the chosen point has a timeline that zooms" saw 'chart("Timeline") and .zoomed < 0.3 and .unzoomed == 1'
 check "and a bar for each rank" saw '.ranks == 64 and
     ([chart("Time of each rank").series[]] | transpose | map(add) | near([range(64) | $points[4].time_s]))'

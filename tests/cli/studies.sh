@@ -99,7 +99,7 @@ for file in "$source_dir"/scenarios/*.json; do
 done
 
 # What is said around the table.
-check "ways to do one job have a best" grep -q '^Best: ' hsdp.txt
+check "ways to do one job have a best" grep -q '^\* ' hsdp.txt
 check "different jobs have none" \
     test -z "$(grep -E '^(Best|\*)' all-reduce.txt planners.txt solver.txt)"
 check "a remark on all points is made once" test "$(grep -c 'no measurement' unet.txt)" = 1

@@ -116,5 +116,7 @@ int refit_validate(const refit *r, study *s, ss_fit *fit, bool needs_time, refit
             refit_restore(fit, saved);
         }
     fit->weights = weights;
+    if (needs_time)
+        SS_PUSH(r->pool, *r->timed, *s);
     return SS_OK;
 }

@@ -6,12 +6,15 @@
 #include "fit/solver.h"
 #include "io/sheet.h"
 
+typedef SS_VECTOR(struct study) studies;
+
 typedef struct {
     ss_pool *pool;
     const char *folder; /* for the files that it writes */
     bool validates;
     int workers;
-    ss_buffer report; /* in Markdown */
+    ss_buffer report; /* the tables of the present stage, in Markdown */
+    studies *timed;   /* those whose times have been validated so far */
 } refit;
 
 /* A fit of all constants that name this kind of measurement, with every row at weight 1. */
@@ -27,7 +30,7 @@ void refit_weigh(ss_fit *fit, const ss_observation_list *list, double usual_rows
 /* Predictions of one list of observations under three regimes. */
 typedef enum { FITTED, FIVE_FOLD, LEFT_OUT, REGIMES } regime;
 
-typedef struct {
+typedef struct study {
     ss_observation_list list;
     ss_figures *predicted[REGIMES];
 } study;
@@ -45,6 +48,12 @@ int refit_validate(const refit *r, study *s, ss_fit *fit, bool needs_time, refit
 int refit_kernels(refit *r, const ss_sheet *gemm, const ss_sheet *attention, ss_error *err);
 int refit_collectives(refit *r, ss_observation_list list, ss_error *err);
 int refit_training(refit *r, ss_observation_list list, ss_error *err);
+
+/* Fits the ranges to the left-out errors of the timed studies. */
+int refit_ranges(refit *r, ss_error *err);
+
+/* Appends a table of errors on peaks that were traced, which no constant is fitted to. */
+int refit_append_traced(refit *r, ss_observation_list list, ss_error *err);
 
 /* Appends " | median | 90th percentile" of these relative errors. */
 void refit_append_errors(ss_buffer *out, const ss_reals *errors, bool with_p90);

@@ -50,6 +50,30 @@ void refit_append_systems(refit *r, const study *s, const char *noun)
     ss_append(&r->report, "\n");
 }
 
+static void append_traced_line(refit *r, const ss_observation_list *list, const char *family)
+{
+    ss_reals errors = {0};
+    for (int64_t i = 0; i < list->count; i++) {
+        const ss_observation *item = list->items[i];
+        if (item->measured.live_bytes > 0 && (family == NULL || ss_equal(item->system, family)))
+            SS_PUSH(r->pool, errors, item->predicted.live_bytes / item->measured.live_bytes - 1);
+    }
+    ss_appendf(&r->report, "| %s | %" PRId64, family != NULL ? family : "all", errors.count);
+    refit_append_errors(&r->report, &errors, true);
+    ss_append(&r->report, " |\n");
+}
+
+int refit_append_traced(refit *r, ss_observation_list list, ss_error *err)
+{
+    SS_TRY(ss_predict(&list, (ss_prediction_options){.workers = r->workers}, err));
+    ss_texts families = refit_systems(r, &list);
+    ss_append(&r->report, "| traced peaks | runs | error |\n|---|---|---|\n");
+    for (int64_t i = 0; i < families.count; i++)
+        append_traced_line(r, &list, families.items[i]);
+    append_traced_line(r, &list, NULL);
+    return SS_OK;
+}
+
 enum { SIDE = 340, MARGIN = 62, PANEL = SIDE + MARGIN + 28 };
 
 /* Both axes are logarithmic, over the same whole decades. */

@@ -25,10 +25,10 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
     ss_search_summary summary;
     SS_TRY(ss_search(&summary, &sweep, top, err));
     if (results.is_open) {
-        ss_say("tried %" PRId64 " of %" PRId64
-               " layouts at a global batch of %s; the others cannot be faster",
-               summary.tried, summary.layouts,
-               ss_row_text(&results.shortlist->rows.items[0].row, SS_COLUMN_GLOBAL_BATCH));
+        ss_say("tried %" PRId64 " of %" PRId64 " layouts at a global batch of %s%s", summary.tried,
+               summary.layouts,
+               ss_row_text(&results.shortlist->rows.items[0].row, SS_COLUMN_GLOBAL_BATCH),
+               summary.tried < summary.layouts ? "; the others cannot be faster" : "");
     } else {
         ss_say(
             "no layout fits in memory; try more GPUs, a shorter train.seq_len, or fewer keys set");

@@ -35,9 +35,8 @@ void ss_append_html_cell(ss_buffer *out, const char *text, double value)
     ss_append(out, "</td>");
 }
 
-void ss_append_capacity(ss_buffer *out, const ss_plan *plan)
+void ss_append_capacity(ss_buffer *out, double bytes)
 {
-    if (plan->devices.of[0].gpu->memory_bytes < 1e18)
-        ss_appendf(out, " data-capacity=\"%s\"",
-                   ss_exact(plan->devices.of[0].gpu->memory_bytes).text);
+    if (!isnan(bytes))
+        ss_appendf(out, " data-capacity=\"%s\"", ss_exact(bytes).text);
 }

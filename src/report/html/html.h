@@ -45,7 +45,7 @@ void ss_append_html_heading(ss_buffer *out, const char *name, const char *title,
 /* A cell that reads as `text` and is sorted and drawn as `value`, unless that is NAN. */
 void ss_append_html_cell(ss_buffer *out, const char *text, double value);
 
-/* An attribute with the size of a GPU's memory, if that is known. */
-void ss_append_capacity(ss_buffer *out, const ss_plan *plan);
+/* An attribute with the size of a GPU's memory, unless that is NAN. */
+void ss_append_capacity(ss_buffer *out, double bytes);
 
 #endif

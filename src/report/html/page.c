@@ -6,6 +6,7 @@
 #include "io/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void append_head(ss_buffer *out, const char *title)
 {
@@ -17,43 +18,25 @@ static void append_head(ss_buffer *out, const char *title)
     ss_appendf(out, "<style>\n%s</style>\n</head>\n", ss_shipped_text("src/report/page/page.css"));
 }
 
-static bool may_vary_capacity(const ss_study *study)
+/* The size of the GPUs, if all rows that have one agree. */
+static void append_common_capacity(ss_buffer *out, const ss_row_sample *sample)
 {
-    static const char *const keys[] = {"platform", "platform.base", "platform.gpu",
-                                       "platform.gpu_memory"};
-    for (int i = 0; i < SS_COUNT(keys); i++)
-        if (ss_contains(&study->varied, keys[i]))
-            return true;
-    return false;
-}
-
-/* Rows do not say how large a GPU is, so the hardware of one of them is set up again. */
-static void append_common_capacity(ss_buffer *out, const ss_report *report)
-{
-    const ss_study *study = report->header->study;
-    const ss_row *row = ss_shortlist_best(report->shortlist, "ok", NULL);
-    row = row != NULL ? row : ss_shortlist_best(report->shortlist, "oom", NULL);
-    if (row == NULL || may_vary_capacity(study))
-        return;
-    /* A search numbers its rows by their merit, and any of its points will do. */
-    int64_t point = (int64_t)ss_row_number(row, SS_COLUMN_POINT) % study->count;
-    ss_pool *scratch = ss_pool_new();
-    ss_scenario scenario;
-    ss_plan plan;
-    ss_error unused; /* the charts can do without */
-    if (ss_study_point(&scenario, scratch, study, point, &unused) == SS_OK &&
-        ss_point_prepare(&plan, &scenario, SS_PLAIN_RUN.boost, &unused) == SS_OK)
-        ss_append_capacity(out, &plan);
-    ss_pool_free(scratch);
+    double least_bytes = NAN, most_bytes = NAN;
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        double bytes = ss_row_number(&sample->rows.items[i], SS_COLUMN_HBM_CAPACITY);
+        least_bytes = fmin(least_bytes, bytes);
+        most_bytes = fmax(most_bytes, bytes);
+    }
+    if (least_bytes == most_bytes)
+        ss_append_capacity(out, least_bytes);
 }
 
 static void append_summary(ss_buffer *out, const ss_report *report)
 {
     const ss_shortlist *list = report->shortlist;
     if (list->seen == 0 || ss_shortlist_is_contest(list)) {
-        ss_buffer verdict = ss_buffer_new(out->pool);
-        ss_append_verdict(&verdict, list);
-        ss_append_element(out, "p", "id=\"verdict\"", verdict.bytes);
+        ss_verdict verdict = ss_shortlist_verdict(list);
+        ss_append_element(out, "p", "id=\"verdict\"", ss_verdict_text(out->pool, list, &verdict));
     }
     if (report->sample->rows.count < list->seen)
         ss_appendf(out,
@@ -66,7 +49,7 @@ static void append_points(ss_buffer *out, const ss_report *report)
 {
     const ss_shortlist *list = report->shortlist;
     ss_append(out, "<section id=\"sweep\"");
-    append_common_capacity(out, report);
+    append_common_capacity(out, report->sample);
     ss_append(out, ">\n<div class=\"charts\" id=\"sweep-charts\"></div>\n");
     if (list->seen > 1)
         ss_appendf(out, "<h3>%" PRId64 " points, %" PRId64 " of them ok</h3>\n", list->seen,

@@ -172,7 +172,7 @@ int ss_append_html_point(ss_buffer *out, const ss_outcome *outcome, int64_t poin
                          const char *no_events, ss_error *err)
 {
     ss_append(out, "<section id=\"point\"");
-    ss_append_capacity(out, outcome->plan);
+    ss_append_capacity(out, outcome->values[SS_COLUMN_HBM_CAPACITY]);
     ss_appendf(out, ">\n<h2>Point %" PRId64 ": %s on %" PRId64 " GPU%s</h2>\n", point,
                ss_human(outcome->values[SS_COLUMN_TIME], SS_SECONDS).text,
                outcome->plan->mesh.ranks, outcome->plan->mesh.ranks > 1 ? "s" : "");

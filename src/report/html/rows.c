@@ -12,6 +12,9 @@ static const struct {
     const char *title, *role;
 } results[] = {{SS_COLUMN_STATUS, "status", "result"},
                {SS_COLUMN_TIME, "time", "result"},
+               {SS_COLUMN_TIME_LOW, "from", "result"},
+               {SS_COLUMN_TIME_HIGH, "to", "result"},
+               {SS_COLUMN_TIME_BUSY, "on a busy network", "detail"},
                {SS_COLUMN_SAMPLES, "samples/s", "result"},
                {SS_COLUMN_TOKENS, "tokens/s", "detail"},
                {SS_COLUMN_MFU, "MFU", "result"},
@@ -26,6 +29,8 @@ static const struct {
                {SS_COLUMN_WORST_STEP, "worst step", "detail"},
                {SS_COLUMN_PEAK_HBM, "memory", "result"},
                {SS_COLUMN_RESERVED_HBM, "reserved", "detail"},
+               {SS_COLUMN_HBM_NEEDED, "needed", "detail"},
+               {SS_COLUMN_HBM_CAPACITY, "capacity", "detail"},
                {SS_COLUMN_PARAM, "parameters", "detail"},
                {SS_COLUMN_GRAD, "gradients", "detail"},
                {SS_COLUMN_OPTIMIZER_BYTES, "optimizer state", "detail"},
@@ -84,10 +89,18 @@ static ss_integers append_headings(ss_buffer *out, const ss_report *report)
     return places;
 }
 
-static void append_row(ss_buffer *out, const ss_row *row, const ss_integers *places, bool is_best)
+static const char *class_of(const ss_row *row, const ss_verdict *verdict)
+{
+    if (verdict->best != NULL && verdict->best->point == ss_row_point(row))
+        return "best";
+    return ss_is_tie(verdict, ss_row_point(row)) ? "tie" : ss_row_is(row, "ok") ? "ok" : "unfit";
+}
+
+static void append_row(ss_buffer *out, const ss_row *row, const ss_integers *places,
+                       const ss_verdict *verdict)
 {
     ss_pool *scratch = ss_pool_new();
-    ss_appendf(out, "<tr class=\"%s\">", is_best ? "best" : ss_row_is(row, "ok") ? "ok" : "unfit");
+    ss_appendf(out, "<tr class=\"%s\">", class_of(row, verdict));
     for (int64_t i = 0; i < places->count; i++) {
         int64_t place = places->items[i];
         double value;
@@ -102,17 +115,13 @@ static void append_row(ss_buffer *out, const ss_row *row, const ss_integers *pla
 
 void ss_append_html_rows(ss_buffer *out, const ss_report *report)
 {
-    const ss_row *best = ss_shortlist_is_contest(report->shortlist)
-                             ? ss_shortlist_best(report->shortlist, "ok", NULL)
-                             : NULL;
+    ss_verdict verdict = ss_shortlist_is_contest(report->shortlist)
+                             ? ss_shortlist_verdict(report->shortlist)
+                             : (ss_verdict){0};
     ss_append(out, "<div class=\"scroll\"><table id=\"points\"><thead><tr>");
     ss_integers places = append_headings(out, report);
     ss_append(out, "</tr></thead><tbody>\n");
-    for (int64_t i = 0; i < report->sample->rows.count; i++) {
-        const ss_row *row = &report->sample->rows.items[i];
-        append_row(out, row, &places,
-                   best != NULL && ss_equal(ss_row_text(row, SS_COLUMN_POINT),
-                                            ss_row_text(best, SS_COLUMN_POINT)));
-    }
+    for (int64_t i = 0; i < report->sample->rows.count; i++)
+        append_row(out, &report->sample->rows.items[i], &places, &verdict);
     ss_append(out, "</tbody></table></div>\n");
 }

@@ -11,6 +11,7 @@
     recompute: PALETTE[4],
     optimizer: PALETTE[2],
     copy: "#8b97a5",
+    host: "#4a5568",
     all_gather: PALETTE[1],
     reduce_scatter: PALETTE[3],
     all_reduce: PALETTE[6],
@@ -44,7 +45,7 @@
       name,
       `${cat}: ${human(dur * MICROSECOND, "seconds")}, from ${human(ts * MICROSECOND, "seconds")}`,
     ];
-    if (args.algorithm)
+    if (args?.algorithm)
       lines.push(
         `${human(args.bytes, "bytes")}, ${args.algorithm}/${args.protocol}`,
         args.group ?? `rank ${args.peer}`,

@@ -34,7 +34,8 @@ const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place)
     bool is_count = heading->source == SS_FROM_KEY || heading->column < SS_COLUMN_TIME;
     if (heading->unit == SS_PLAIN && is_count)
         return cell;
-    if (heading->column >= SS_COLUMN_PERF_TOTAL_VARIATION)
+    if (heading->column >= SS_COLUMN_PERF_TOTAL_VARIATION &&
+        heading->column <= SS_COLUMN_DDR_MAX_OVER_MEAN)
         return ss_format(pool, "%.2f", value);
     return ss_format(pool, "%s", ss_human(value, heading->unit).text);
 }

@@ -28,14 +28,9 @@ static void append_fact(ss_buffer *out, const char *label, const char *text)
 
 static void append_critical_path(ss_buffer *out, const ss_outcome *outcome)
 {
-    const ss_plan *plan = outcome->plan;
     ss_ranked spent[SS_ACTIVITY_COUNT];
-    for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++) {
-        spent[activity] = (ss_ranked){0, activity};
-        for (int part = plan->part_count > 1; part < plan->part_count; part++)
-            spent[activity].key -= plan->parts[part].weight *
-                                   ss_last_to_end(&outcome->sim.parts[part])->path_s[activity];
-    }
+    for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++)
+        spent[activity] = (ss_ranked){-ss_path_s(outcome, activity), activity};
     ss_sort(spent, SS_ACTIVITY_COUNT, sizeof *spent, ss_ranked_compare);
     double step_s = outcome->values[SS_COLUMN_TIME];
     ss_append(out, "\nWhere the time goes, along the critical path\n");
@@ -110,7 +105,8 @@ static const char *describe_fullest(const ss_outcome *outcome)
     double peak = bytes[outcome->fullest_rank];
     if (peak - bytes[emptiest] <= 5e-4 * peak)
         return ss_format(plan->pool, "none: all hold %s", ss_human(peak, SS_BYTES).text);
-    ss_memory most = ss_peak_memory(plan, outcome->fullest_rank), least = ss_peak_memory(plan, emptiest);
+    ss_memory most = ss_peak_memory(plan, outcome->fullest_rank),
+              least = ss_peak_memory(plan, emptiest);
     ss_memory_kind cause = 0;
     for (ss_memory_kind kind = 1; kind < SS_MEMORY_KINDS; kind++)
         cause = most.of[kind] - least.of[kind] > most.of[cause] - least.of[cause] ? kind : cause;
@@ -157,6 +153,19 @@ static const char *describe_imbalance(const ss_outcome *outcome)
     return text.bytes;
 }
 
+static const char *describe_range(const ss_outcome *outcome)
+{
+    const double *values = outcome->values;
+    ss_buffer text = ss_buffer_new(outcome->plan->pool);
+    ss_appendf(&text, "%s to %s in 8 runs of 10",
+               ss_human(values[SS_COLUMN_TIME_LOW], SS_SECONDS).text,
+               ss_human(values[SS_COLUMN_TIME_HIGH], SS_SECONDS).text);
+    if (!isnan(values[SS_COLUMN_TIME_BUSY]))
+        ss_appendf(&text, "; %s on a busy network",
+                   ss_human(values[SS_COLUMN_TIME_BUSY], SS_SECONDS).text);
+    return text.bytes;
+}
+
 void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome)
 {
     ss_buffer text = ss_buffer_new(out->pool);
@@ -165,6 +174,8 @@ void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome)
     if (outcome->values[SS_COLUMN_PEAK_HBM] > 0)
         append_memory(&text, outcome);
     ss_append(&text, "\n");
+    if (outcome->values[SS_COLUMN_TIME_HIGH] > outcome->values[SS_COLUMN_TIME_LOW])
+        append_fact(&text, "Real time", describe_range(outcome));
     const cJSON *path = ss_json_get(outcome->plan->details, "path");
     if (path != NULL)
         append_fact(&text, "Path", ss_chain_text(out->pool, path));

@@ -22,10 +22,11 @@ static void append_shared_settings(ss_buffer *out, const ss_shortlist *list)
                    ss_fit_text(out->pool, ss_human_cell(out->pool, first, place), WIDEST_VALUE));
     }
     if (text.length > 0)
-        ss_append_wrapped(
-            out,
-            ss_format(out->pool, "%s %s", list->rows.count > 1 ? "All have" : "With", text.bytes),
-            4);
+        ss_append_wrapped(out,
+                          ss_format(out->pool, "%s %s.",
+                                    list->rows.count > 1 ? "All have" : "This point has",
+                                    text.bytes),
+                          4);
 }
 
 /* A result's message is a series of remarks; a refusal is one whole. */

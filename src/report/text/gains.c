@@ -1,6 +1,8 @@
 /* What faster hardware would give, found by simulating it. */
 #include "report/text/explain.h"
 
+#include "results/verdict.h"
+
 #include <math.h>
 
 static const struct {
@@ -29,8 +31,13 @@ static int simulate_doubled(ss_buffer *answer, const void *context, int64_t inde
                         err));
     double time_s = outcome.values[SS_COLUMN_TIME],
            gain = 100 * (1 - time_s / ss_row_number(row, SS_COLUMN_TIME));
-    ss_appendf(answer, "%9s %5.1f%% %s", ss_human(time_s, SS_SECONDS).text, fabs(gain),
-               gain < -0.05 ? "more" : "less");
+    ss_contender point = ss_contender_of_row(row);
+    ss_constants k = ss_default_constants();
+    if (fabs(log(time_s / ss_row_number(row, SS_COLUMN_TIME))) <= ss_least_gain(&point, &k))
+        ss_append(answer, " about the same");
+    else
+        ss_appendf(answer, "%9s %5.1f%% %s", ss_human(time_s, SS_SECONDS).text, fabs(gain),
+                   gain < 0 ? "more" : "less");
     return SS_OK;
 }
 

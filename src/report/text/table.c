@@ -35,9 +35,22 @@ static size_t shared_folder_length(const ss_shortlist *list, int64_t place)
     return length;
 }
 
+/* How far the ends of the range lie from the time. */
+static const char *range_text(ss_pool *pool, const ss_row *row)
+{
+    double time_s = ss_row_number(row, SS_COLUMN_TIME),
+           low_s = ss_row_number(row, SS_COLUMN_TIME_LOW),
+           high_s = ss_row_number(row, SS_COLUMN_TIME_HIGH);
+    return high_s > low_s ? ss_format(pool, "%+.0f%% %+.0f%%", 100 * (low_s / time_s - 1),
+                                      100 * (high_s / time_s - 1))
+                          : "";
+}
+
 static const char *cell_text(ss_pool *pool, const ss_row *row, const table_column *column)
 {
     int64_t place = column->place;
+    if (place == row->header->place_of[SS_COLUMN_TIME_LOW])
+        return range_text(pool, row);
     const char *cell = ss_human_cell(pool, row, place) + column->folder_length;
     if (place == row->header->place_of[SS_COLUMN_PATH] ||
         place == row->header->place_of[SS_COLUMN_VIA]) {
@@ -92,6 +105,7 @@ static void add_results(table_columns *columns, ss_pool *pool, const ss_shortlis
         int priority;
         bool needs_model;
     } results[] = {{"time", SS_COLUMN_TIME, ESSENTIAL, false},
+                   {"range", SS_COLUMN_TIME_LOW, USEFUL, false},
                    {"samples/s", SS_COLUMN_SAMPLES, KEY, true},
                    {"MFU", SS_COLUMN_MFU, USEFUL, true},
                    {"bus rate", SS_COLUMN_BUSBW, USEFUL, false},
@@ -153,11 +167,18 @@ static table_columns choose_columns(ss_pool *pool, const ss_shortlist *list)
     return columns;
 }
 
+static const char *mark_of(const ss_verdict *verdict, const ss_row *row)
+{
+    if (verdict->best != NULL && verdict->best->point == ss_row_point(row))
+        return "* ";
+    return ss_is_tie(verdict, ss_row_point(row)) ? "= " : "  ";
+}
+
 /* Appends the line of titles if `row` is NULL. */
 static void append_line(ss_buffer *out, const table_columns *columns, const ss_row *row,
-                        bool is_best)
+                        const char *mark)
 {
-    ss_append(out, is_best ? "* " : "  ");
+    ss_append(out, mark);
     for (const table_column *column = columns->items; column < columns->items + columns->count;
          column++) {
         ss_append_padded(out, row == NULL ? column->title : cell_text(out->pool, row, column),
@@ -175,20 +196,20 @@ void ss_append_table(ss_buffer *out, const ss_shortlist *list)
         return;
     table_columns columns = choose_columns(out->pool, list);
     bool is_contest = ss_shortlist_is_contest(list);
-    const ss_row *best = is_contest ? ss_shortlist_best(list, "ok", NULL) : NULL;
+    ss_verdict verdict = is_contest ? ss_shortlist_verdict(list) : (ss_verdict){0};
     if (list->is_cut_short)
         ss_appendf(out,
                    "The best %" PRId64 " of %" PRId64 " points, of which %" PRId64
                    " fit; --csv has them all.\n\n",
                    list->rows.count, list->seen, list->fitting);
-    append_line(out, &columns, NULL, false);
+    append_line(out, &columns, NULL, "  ");
     for (int64_t i = 0; i < list->rows.count; i++)
-        append_line(out, &columns, &list->rows.items[i].row, &list->rows.items[i].row == best);
+        append_line(out, &columns, &list->rows.items[i].row,
+                    mark_of(&verdict, &list->rows.items[i].row));
     ss_append_footnotes(out, list);
     if (is_contest) {
-        ss_buffer verdict = ss_buffer_new(out->pool);
-        ss_append_verdict(&verdict, list);
+
         ss_append(out, "\n");
-        ss_append_wrapped(out, verdict.bytes, 0);
+        ss_append_wrapped(out, ss_verdict_text(out->pool, list, &verdict), 0);
     }
 }

@@ -4,8 +4,8 @@
 
 #include "results/shortlist.h"
 
-/* Appends a sentence on which row wins, and why. */
-void ss_append_verdict(ss_buffer *out, const ss_shortlist *list);
+/* Sentences on which rows are tied, which one to take, and why. */
+const char *ss_verdict_text(ss_pool *pool, const ss_shortlist *list, const ss_verdict *verdict);
 
 /* Appends the varied keys that are the same in all rows, and the rows' messages. */
 void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list);

@@ -1,28 +1,70 @@
-/* The sentence that says which point wins, and why. */
+/* The sentences that say which points are tied, which one to take, and why. */
 #include "report/text/table.h"
 
+#include "base/checked.h"
 #include "io/text.h"
 #include "report/text/prose.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-static const char *label_of(ss_pool *pool, const ss_row *row, const ss_row *unlike)
+enum { MOST_NAMED_KEYS = 6, MOST_NAMED_TIES = 6, WIDEST_VALUE = 40, NO_PLACE = -1 };
+
+typedef struct {
+    ss_buffer *out;
+    const ss_shortlist *list;
+    const ss_verdict *verdict;
+    const ss_row *best;
+} speech;
+
+static const char *value_at(ss_pool *pool, const ss_row *row, int64_t place)
 {
-    const ss_header *header = row->header;
-    ss_buffer label = ss_buffer_new(pool);
+    return ss_fit_text(pool, ss_human_cell(pool, row, place), WIDEST_VALUE);
+}
+
+static const char *setting_at(ss_pool *pool, const ss_row *row, int64_t place)
+{
+    return ss_format(pool, "%s %s", ss_short_name(row->header->names.items[place]),
+                     value_at(pool, row, place));
+}
+
+static bool differ_at(ss_pool *pool, const ss_row *row, const ss_row *other, int64_t place)
+{
+    return row->header->headings.items[place].is_varied &&
+           !ss_equal(ss_human_cell(pool, row, place), ss_human_cell(pool, other, place));
+}
+
+/* The row's varying keys, but for one place and those that it shares with `unlike`. May be "". */
+static const char *settings_of(const speech *s, const ss_row *row, const ss_row *unlike,
+                               int64_t but)
+{
+    ss_pool *pool = s->out->pool;
+    ss_buffer text = ss_buffer_new(pool);
     int named = 0;
-    for (int64_t place = 0; place < header->names.count; place++) {
-        const char *cell = ss_human_cell(pool, row, place);
-        if (!header->headings.items[place].is_varied || cell[0] == '\0' ||
-            (unlike != NULL && ss_equal(cell, ss_human_cell(pool, unlike, place))))
+    for (int64_t place = 0; place < row->header->names.count; place++) {
+        if (place == but || row->cells[place][0] == '\0' ||
+            !(unlike != NULL ? differ_at(pool, row, unlike, place) : s->list->varies[place]))
             continue;
-        ss_separate(&label, ", ");
-        ss_appendf(&label, "%s %s", ss_short_name(header->names.items[place]),
-                   ss_fit_text(pool, cell, 40));
+        ss_separate(&text, ", ");
+        ss_append(&text, setting_at(pool, row, place));
         named++;
     }
-    return named > 0 && named <= 6 ? label.bytes
-                                   : ss_format(pool, "point %s", ss_row_text(row, SS_COLUMN_POINT));
+    return named <= MOST_NAMED_KEYS ? text.bytes : "";
+}
+
+static const char *label_of_best(const speech *s)
+{
+    const char *settings = settings_of(s, s->best, NULL, NO_PLACE);
+    return *settings != '\0' ? settings
+                             : ss_format(s->out->pool, "#%" PRId64, ss_row_point(s->best));
+}
+
+/* Its number, since other rows may differ from the best in the same way and in more. */
+static const char *label_of_rival(const speech *s, const ss_row *row)
+{
+    const char *settings = settings_of(s, row, s->best, NO_PLACE);
+    return ss_format(s->out->pool, *settings != '\0' ? "#%" PRId64 " (%s)" : "#%" PRId64 "%s",
+                     ss_row_point(row), settings);
 }
 
 /* What the loser spends more time on, for the same number of samples as the winner's step has. */
@@ -56,44 +98,206 @@ static void append_reason(ss_buffer *out, const ss_row *best, const ss_row *next
                parts[reason].phrase, scale != 1 ? " for as many samples" : "");
 }
 
-static void append_comparison(ss_buffer *out, const ss_row *best, const ss_row *next)
+static void append_lead(const speech *s)
 {
-    const char *label = label_of(out->pool, next, best);
-    double lead = ss_row_merit(best) / ss_row_merit(next);
-    if (!(lead > 1.0001)) {
-        ss_appendf(out, " It ties with %s.", label);
-        return;
-    }
+    const ss_row *next = ss_shortlist_find(s->list, s->verdict->next->point);
+    double lead = s->verdict->best->merit / s->verdict->next->merit;
     if (isinf(lead))
-        ss_appendf(out, " It has nothing to do, unlike %s", label);
+        ss_appendf(s->out, " It has nothing to do, unlike %s", label_of_rival(s, next));
     else
-        ss_appendf(out,
-                   lead < 1.001 ? " It is %.2f%% faster than the next, %s"
-                   : lead < 2   ? " It is %.1f%% faster than the next, %s"
-                                : " It is %.3g times as fast as the next, %s",
-                   lead < 2 ? 100 * (lead - 1) : lead, label);
-    append_reason(out, best, next);
+        ss_appendf(s->out,
+                   lead < 2 ? " It is %.2g%% faster than the next, %s"
+                            : " It is %.3g times as fast as the next, %s",
+                   lead < 2 ? fmin(99, 100 * (lead - 1)) : lead, label_of_rival(s, next));
+    append_reason(s->out, s->best, next);
 }
 
-void ss_append_verdict(ss_buffer *out, const ss_shortlist *list)
+static void append_winner(const speech *s)
 {
-    const ss_row *best = ss_shortlist_best(list, "ok", NULL);
-    if (best == NULL) {
-        ss_append(out, ss_shortlist_best(list, "oom", NULL) != NULL
-                           ? "No point fits in memory; `simshard search` tries other layouts."
-                           : "No point has a result.");
+    ss_appendf(s->out, "Best: %s, at %s.", label_of_best(s),
+               ss_human(ss_row_number(s->best, SS_COLUMN_TIME), SS_SECONDS).text);
+    if (s->verdict->next != NULL)
+        append_lead(s);
+    else if (s->list->fitting == 1 && s->list->seen > 1)
+        ss_append(s->out, ss_shortlist_best(s->list, "oom") != NULL
+                              ? " It is the only point that fits."
+                              : " It is the only possible point.");
+}
+
+static bool is_tied(const speech *s, const ss_row *row)
+{
+    return row == s->best || ss_is_tie(s->verdict, ss_row_point(row));
+}
+
+/* The one key that tells all the tied rows apart, or NO_PLACE. */
+static int64_t place_of_tie(const speech *s)
+{
+    int64_t found = NO_PLACE;
+    for (int64_t i = 0; i < s->verdict->ties.count; i++) {
+        const ss_row *row = ss_shortlist_find(s->list, s->verdict->ties.items[i]);
+        int differences = 0;
+        for (int64_t place = 0; row != NULL && place < row->header->names.count; place++)
+            if (differ_at(s->out->pool, row, s->best, place)) {
+                found = found == NO_PLACE ? place : found;
+                differences += place == found && *row->cells[place] != '\0' ? 1 : 2;
+            }
+        if (differences != 1)
+            return NO_PLACE;
+    }
+    return found != NO_PLACE && *s->best->cells[found] != '\0' ? found : NO_PLACE;
+}
+
+/* "a, b and c". `count` may be above the number of words, which are then the first of them. */
+static void append_list(ss_buffer *out, const ss_texts *words, int64_t count)
+{
+    int64_t named = ss_min(words->count, MOST_NAMED_TIES);
+    for (int64_t i = 0; i < named; i++)
+        ss_appendf(out, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ", words->items[i]);
+    if (named < count)
+        ss_appendf(out, " and %" PRId64 " more", count - named);
+}
+
+static double number_at(const ss_row *row, int64_t place)
+{
+    double value;
+    return ss_parse_number(&value, row->cells[place]) ? value : NAN;
+}
+
+/* "4 to 32", unless some value is no number, or a row like the tied ones lies between them. */
+static const char *span_of_tie(const speech *s, int64_t place)
+{
+    ss_pool *pool = s->out->pool;
+    const ss_row *least = s->best, *most = s->best;
+    for (int64_t i = 0; i < s->verdict->ties.count; i++) {
+        const ss_row *row = ss_shortlist_find(s->list, s->verdict->ties.items[i]);
+        if (isnan(number_at(row, place) + number_at(s->best, place)))
+            return NULL;
+        least = number_at(row, place) < number_at(least, place) ? row : least;
+        most = number_at(row, place) > number_at(most, place) ? row : most;
+    }
+    for (int64_t i = 0; i < s->list->rows.count; i++) {
+        const ss_row *row = &s->list->rows.items[i].row;
+        if (!is_tied(s, row) && *settings_of(s, row, s->best, place) == '\0' &&
+            number_at(row, place) > number_at(least, place) &&
+            number_at(row, place) < number_at(most, place))
+            return NULL;
+    }
+    return ss_format(pool, "%s to %s", value_at(pool, least, place), value_at(pool, most, place));
+}
+
+static void append_tied(const speech *s, int64_t place)
+{
+    ss_pool *pool = s->out->pool;
+    int64_t count = s->verdict->ties.count + 1;
+    ss_texts words = {0};
+    for (int64_t i = 0; i < s->list->rows.count; i++) {
+        const ss_row *row = &s->list->rows.items[i].row;
+        if (is_tied(s, row))
+            SS_PUSH(pool, words,
+                    place != NO_PLACE ? value_at(pool, row, place)
+                                      : ss_format(pool, "#%" PRId64, ss_row_point(row)));
+    }
+    if (place == NO_PLACE) {
+        append_list(s->out, &words, count);
         return;
     }
-    ss_appendf(out, "Best: %s, at %s.", label_of(out->pool, best, NULL),
-               ss_human(ss_row_number(best, SS_COLUMN_TIME), SS_SECONDS).text);
-    const ss_row *next = ss_shortlist_best(list, "ok", best),
-                 *too_big = ss_shortlist_best(list, "oom", NULL);
-    if (next != NULL)
-        append_comparison(out, best, next);
+    const char *shared = settings_of(s, s->best, NULL, place),
+               *span = count > 2 && !s->list->is_cut_short ? span_of_tie(s, place) : NULL;
+    if (*shared != '\0')
+        ss_appendf(s->out, "With %s: ", shared);
+    ss_appendf(s->out, "%s ", ss_short_name(s->best->header->names.items[place]));
+    if (span != NULL)
+        ss_append(s->out, span);
     else
-        ss_append(out, too_big != NULL ? " It is the only point that fits."
-                                       : " It is the only possible point.");
-    if (too_big != NULL && ss_row_merit(too_big) > ss_row_merit(best))
-        ss_appendf(out, " With more memory, %s would be faster.",
-                   label_of(out->pool, too_big, best));
+        append_list(s->out, &words, count);
+}
+
+static bool is_alone_in_a_node(const speech *s)
+{
+    bool others_cross = false;
+    for (int64_t i = 0; i < s->list->rows.count; i++) {
+        const ss_row *row = &s->list->rows.items[i].row;
+        others_cross |= ss_row_number(row, SS_COLUMN_SHARD_NODES) > 1 && is_tied(s, row);
+    }
+    return others_cross && s->verdict->best->shard_nodes == 1;
+}
+
+static void append_safeties(const speech *s)
+{
+    ss_pool *pool = s->out->pool;
+    const bool *is_decided_by = s->verdict->is_decided_by;
+    double spare_bytes = ss_row_number(s->best, SS_COLUMN_HBM_CAPACITY) -
+                         ss_row_number(s->best, SS_COLUMN_HBM_NEEDED);
+    ss_texts reasons = {0};
+    if (is_alone_in_a_node(s))
+        SS_PUSH(pool, reasons, "keeps its shards inside a node");
+    else if (is_decided_by[SS_FEWER_SHARD_NODES])
+        SS_PUSH(pool, reasons, "keeps its shards on fewer nodes");
+    if (is_decided_by[SS_LESS_BUSY_LOSS])
+        SS_PUSH(pool, reasons, "loses less on a busy network");
+    if (!isnan(spare_bytes))
+        SS_PUSH(pool, reasons,
+                ss_format(pool, "has %s to spare", ss_human(spare_bytes, SS_BYTES).text));
+    ss_append(s->out, reasons.count > 0 ? ": it " : "");
+    append_list(s->out, &reasons, reasons.count);
+    ss_append(s->out, ".");
+}
+
+static void append_tie(const speech *s)
+{
+    int64_t place = place_of_tie(s);
+    append_tied(s, place);
+    ss_appendf(s->out, " cannot be told apart. Take %s, at %s",
+               place != NO_PLACE ? value_at(s->out->pool, s->best, place) : label_of_best(s),
+               ss_human(ss_row_number(s->best, SS_COLUMN_TIME), SS_SECONDS).text);
+    append_safeties(s);
+}
+
+/* The fastest of the rows that are refused, or else of those that only lack memory. */
+static const ss_row *clearly_faster_row(const speech *s, bool is_refused)
+{
+    ss_constants k = ss_default_constants();
+    const ss_row *found = NULL;
+    double most = 0;
+    for (int64_t i = 0; i < s->list->rows.count; i++) {
+        const ss_row *row = &s->list->rows.items[i].row;
+        if (!ss_row_is(row, is_refused ? "ok" : "oom") ||
+            (*ss_row_text(row, SS_COLUMN_REFUSAL) != '\0') != is_refused)
+            continue;
+        ss_contender rival = ss_contender_of_row(row);
+        if (rival.merit > most && ss_is_clearly_faster(&rival, s->verdict->fastest, &k)) {
+            most = rival.merit;
+            found = row;
+        }
+    }
+    return found;
+}
+
+static void append_passed_over(const speech *s)
+{
+    const ss_row *too_big = clearly_faster_row(s, false), *refused = clearly_faster_row(s, true);
+    if (too_big != NULL)
+        ss_appendf(s->out, " With more memory, %s would be faster.", label_of_rival(s, too_big));
+    if (refused != NULL)
+        ss_appendf(s->out, " %s would be faster, but the real framework refuses it.",
+                   label_of_rival(s, refused));
+    else if (s->list->fitting > 1 && s->list->contenders.count == 1)
+        ss_append(s->out, " The real framework refuses every other point that fits.");
+}
+
+const char *ss_verdict_text(ss_pool *pool, const ss_shortlist *list, const ss_verdict *verdict)
+{
+    if (verdict->best == NULL)
+        return list->fitting > 0 ? "The real framework refuses every point that fits."
+               : ss_shortlist_best(list, "oom") != NULL
+                   ? "No point fits in memory; `simshard search` tries other layouts."
+                   : "No point has a result.";
+    ss_buffer text = ss_buffer_new(pool);
+    speech s = {&text, list, verdict, ss_shortlist_find(list, verdict->best->point)};
+    if (verdict->ties.count > 0)
+        append_tie(&s);
+    else
+        append_winner(&s);
+    append_passed_over(&s);
+    return text.bytes;
 }

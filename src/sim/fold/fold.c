@@ -33,6 +33,7 @@ static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footpr
                                                                footprint->busy_s[SS_NETWORK_LINK]));
     priced.wire_s = footprint->shared_s > 0 ? price.wire_s * (footprint->shared_s / busiest_s) : 0;
     priced.delay_s = price.delay_s + (price.wire_s - priced.wire_s);
+    priced.waits = price.waits;
     set_gpu_shares(&priced, plan, ss_device_of_rank(plan, class->group.first), footprint);
     SS_PUSH(plan->pool, folded->prices, priced);
     folded->flows.items[priced.flow].wire_s += times * priced.wire_s;

@@ -72,8 +72,10 @@ const ss_class_result *ss_last_to_end(const ss_part_result *part)
     return last;
 }
 
-/* An ending takes up where the first part left off. The host is ahead by at most a queue of launches. */
-static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together, double queue_s)
+/* An ending takes up where the first part left off. The host is ahead by at most a queue of
+ * launches. */
+static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together,
+                       double queue_s)
 {
     const ss_class_result *last = ss_last_to_end(first);
     for (int64_t class = 0; class < ending->folded.ranks.count; class ++) {
@@ -81,30 +83,23 @@ static void set_starts(ss_part_result *ending, const ss_part_result *first, bool
         const ss_class_result *before =
             starts_together ? last : &first->classes[first->folded.class_of[rank]];
         ending->classes[class].start_s = before->end_s;
-ending->classes[class].host_start_s = fmax(before->host_end_s, before->end_s - queue_s);
+        ending->classes[class].host_start_s = fmax(before->host_end_s, before->end_s - queue_s);
         memcpy(ending->classes[class].path_s, before->path_s, sizeof before->path_s);
     }
 }
 
-int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err)
+static int run_parts(ss_sim_result *out, const ss_plan *plan, ss_error *err)
 {
-    *out = (ss_sim_result){0};
-    if (options.keeps_everything)
-        SS_TRY(check_classes(plan->mesh.ranks, options, err));
-    for (int part = 0; part < plan->part_count; part++)
-        SS_TRY(ss_fold(&out->parts[part].folded, &out->link_busy_s, plan, part,
-                       part > 0 ? &out->parts[0].folded : NULL, options.keeps_everything, err));
-    SS_TRY(ss_comm_review(plan->comm, plan->scenario, err));
-    ss_flows flows;
-    SS_TRY(start_engine(&flows, out, plan, options, err));
+    ss_sim_options options = out->options;
     for (int part = 0; part < plan->part_count; part++) {
         ss_part_result *result = &out->parts[part];
         result->classes = SS_NEW(plan->pool, ss_class_result, result->folded.ranks.count);
         if (part > 0)
-            set_starts(result, &out->parts[0], plan->parts[part].starts_together, plan->k->launch_queue * plan->operator_s);
+            set_starts(result, &out->parts[0], plan->parts[part].starts_together,
+                       plan->k->launch_queue * plan->operator_s);
         ss_run_state run = {.plan = plan,
                             .part = part,
-                            .flows = &flows,
+                            .flows = &out->flows,
                             .result = result,
                             .err = err,
                             .records_events = options.records_events,
@@ -113,4 +108,68 @@ int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options,
         result->end_s = ss_last_to_end(result)->end_s;
     }
     return SS_OK;
+}
+
+int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options, ss_error *err)
+{
+    *out = (ss_sim_result){.options = options};
+    if (options.keeps_everything)
+        SS_TRY(check_classes(plan->mesh.ranks, options, err));
+    for (int part = 0; part < plan->part_count; part++)
+        SS_TRY(ss_fold(&out->parts[part].folded, &out->link_busy_s, plan, part,
+                       part > 0 ? &out->parts[0].folded : NULL, options.keeps_everything, err));
+    SS_TRY(ss_comm_review(plan->comm, plan->scenario, err));
+    SS_TRY(start_engine(&out->flows, out, plan, options, err));
+    return run_parts(out, plan, err);
+}
+
+static double waits_of(const ss_folded *folded, const ss_rank_class *class)
+{
+    double waits = 0;
+    for (int64_t port = 0; port < class->program->ports.count; port++)
+        for (int64_t i = 0; i < class->program->ports.items[port].uses.count; i++) {
+            const ss_use *use = &class->program->ports.items[port].uses.items[i];
+            const ss_priced *price = ss_folded_price(folded, class->groups[port], use->message);
+            waits += price == NULL ? 0 : use->times * price->waits;
+        }
+    return waits;
+}
+
+double ss_most_waits(const ss_sim_result *result, const ss_plan *plan)
+{
+    double waits = 0;
+    for (int part = 0; part < plan->part_count; part++) {
+        const ss_folded *folded = &result->parts[part].folded;
+        double most = 0;
+        for (int64_t class = 0; class < folded->ranks.count; class ++)
+            most = fmax(most, waits_of(folded, &folded->ranks.items[class]));
+        waits += plan->parts[part].weight * most;
+    }
+    return waits;
+}
+
+/* Only sleeps change, so the classes and the flows stay as they are. */
+static ss_folded delayed(ss_pool *pool, const ss_folded *folded, double extra_wait_s)
+{
+    ss_folded copy = *folded;
+    memset(&copy.prices, 0, sizeof copy.prices);
+    for (int64_t i = 0; i < folded->prices.count; i++) {
+        ss_priced price = folded->prices.items[i];
+        double extra_s = price.waits * extra_wait_s, before_s = price.delay_s + price.wire_s;
+        price.delay_s += extra_s;
+        if (extra_s > 0) /* the same bytes pass through memory more slowly */
+            price.memory_share *= before_s / (before_s + extra_s);
+        SS_PUSH(pool, copy.prices, price);
+    }
+    return copy;
+}
+
+int ss_simulate_waiting(ss_sim_result *out, const ss_sim_result *first, const ss_plan *plan,
+                        double extra_wait_s, ss_error *err)
+{
+    *out = (ss_sim_result){.flows = first->flows,
+                           .options.keeps_everything = first->options.keeps_everything};
+    for (int part = 0; part < plan->part_count; part++)
+        out->parts[part].folded = delayed(plan->pool, &first->parts[part].folded, extra_wait_s);
+    return run_parts(out, plan, err);
 }

@@ -97,7 +97,7 @@ static int cut_conv_extent(int64_t *extent, const ss_conv_shard *shard, const ss
     SS_TRY(ss_check_shard(window, *extent, err));
     const char *objection = ss_distconv_objection(window, *extent);
     if (objection != NULL)
-        ss_note(shard->plan->scenario, objection);
+        ss_plan_note_refusal(shard->plan, objection);
     *extent = ss_shard_output_extent(window, *extent);
     return SS_OK;
 }

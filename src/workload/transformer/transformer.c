@@ -84,7 +84,9 @@ static void review_keys(const ss_training *training, const ss_block_maker *maker
     for (int type = 0; maker->layer.attention == SS_FLASH3 && type < maker->layer.gpus->count;
          type++)
         if (!ss_runs_flash3(&maker->layer.gpus->of[type]))
-            ss_note(s, "flash3 is written for Hopper GPUs; on others it takes the time of flash2");
+            ss_plan_note_refusal(
+                training->plan,
+                "flash3 is written for Hopper GPUs; on others it takes the time of flash2");
     SS_KEYS_NEED(s, training->pipeline.stages > 1, "pp above 1", SS_KEY_EMBEDDINGS_AS_LAYERS,
                  SS_KEY_BALANCE_STAGES, SS_KEY_SCATTER_SENDS);
     SS_KEYS_NEED(s, maker->layer.outer_split == 1, "train.sequence_parallel false",
