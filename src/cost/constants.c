@@ -45,11 +45,11 @@ ss_constant_table *ss_constants_table(void)
     return &table;
 }
 
-static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric, const char *framework,
+static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric,
                     const cJSON *calibration)
 {
     /* Later scopes are more specific, and win. */
-    const char *scopes[] = {"default", fabric, gpu->generation, gpu->name, framework};
+    const char *scopes[] = {"default", fabric, gpu->generation, gpu->name};
     double values[CONSTANT_COUNT] = {0};
     int best_scope[CONSTANT_COUNT] = {0};
     const ss_constant_table *table = ss_constants_table();
@@ -77,7 +77,7 @@ void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const ch
                           const cJSON *calibration)
 {
     SS_EACH_NODE_TYPE (type, machine) {
-        resolve(&out[type->gpu_type], &type->gpu, machine->network.fabric, framework, calibration);
+        resolve(&out[type->gpu_type], &type->gpu, machine->network.fabric, calibration);
         if (machine->network.has_wait)
             out[type->gpu_type].network_wait_s = machine->network.wait_s;
     }
@@ -85,7 +85,6 @@ void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const ch
 
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine)
 {
-    const char *framework = ss_text(scenario, SS_KEY_FRAMEWORK);
-    ss_constants_resolve(out, machine, framework != NULL ? framework : "",
+    ss_constants_resolve(out, machine,
                          ss_value(scenario, SS_KEY_CALIBRATION));
 }

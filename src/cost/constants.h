@@ -1,4 +1,4 @@
-/* The models' constants, resolved for one GPU, fabric, framework and calibration. */
+/* The models' constants, resolved for one GPU, fabric and calibration. */
 #ifndef SS_COST_CONSTANTS_H
 #define SS_COST_CONSTANTS_H
 
@@ -10,7 +10,7 @@ typedef struct {
 #undef CONSTANT
 } ss_constants;
 
-/* One value of one constant: its default, or that for a framework, GPU, generation or fabric. */
+/* One value of one constant: its default, or that for a GPU, generation or fabric. */
 typedef struct {
     const char
         *set; /* src/data/constants/SET.json describes it, and SET.fitted.json has its value */
@@ -31,7 +31,7 @@ ss_constant_table *ss_constants_table(void);
 ss_constants ss_default_constants(void);
 
 /* Both fill `out` with one item for each of the machine's GPU types. */
-void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, 
                           const cJSON *calibration);
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine);
 

@@ -147,8 +147,7 @@ double ss_layer_operators(const ss_layer_setting *s)
     double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
     if (s->is_compiled)
         return k->compiled_operators * operators;
-    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) +
-           (s->linear_dtype == SS_FP8 ? k->fp8_operators : 0);
+    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) ;
 }
 
 double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)
