@@ -85,6 +85,5 @@ void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const ch
 
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine)
 {
-    ss_constants_resolve(out, machine,
-                         ss_value(scenario, SS_KEY_CALIBRATION));
+    ss_constants_resolve(out, machine, ss_value(scenario, SS_KEY_CALIBRATION));
 }

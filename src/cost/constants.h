@@ -31,8 +31,7 @@ ss_constant_table *ss_constants_table(void);
 ss_constants ss_default_constants(void);
 
 /* Both fill `out` with one item for each of the machine's GPU types. */
-void ss_constants_resolve(ss_constants *out, const ss_machine *machine, 
-                          const cJSON *calibration);
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const cJSON *calibration);
 void ss_constants_for(ss_constants *out, const ss_scenario *scenario, const ss_machine *machine);
 
 #endif

@@ -15,7 +15,7 @@ double ss_peak_flops_per_s(const ss_device *device, ss_dtype dtype)
     return gpu->flops_per_s * (dtype == SS_FP64   ? gpu->fp64_ratio
                                : dtype == SS_FP32 ? gpu->fp32_ratio
                                : dtype == SS_TF32 ? gpu->tf32_ratio
-: dtype == SS_FP8 ? gpu->fp8_ratio * device->k->fp8_efficiency
+                               : dtype == SS_FP8  ? gpu->fp8_ratio * device->k->fp8_efficiency
                                                   : 1);
 }
 
@@ -45,8 +45,7 @@ double ss_gemm_alone_s(const ss_device *device, double m, double n, double k, ss
 static double training_factor(const ss_device *device, ss_dtype dtype)
 {
     const ss_constants *c = device->k;
-    return c->sustained_time * c->throttled_time *
-           (dtype == SS_FP8 ? c->fp8_training_time : 1);
+    return c->sustained_time * c->throttled_time * (dtype == SS_FP8 ? c->fp8_training_time : 1);
 }
 
 double ss_gemm_s(const ss_device *device, double m, double n, double k, ss_dtype dtype)

@@ -12,7 +12,7 @@ ss_work ss_work_add(ss_work a, ss_work b)
 {
     for (int type = 0; type < SS_MAX_GPU_TYPES; type++)
         a.gpu_s[type] += b.gpu_s[type];
-a.fixed_s += b.fixed_s;
+    a.fixed_s += b.fixed_s;
     return a;
 }
 
@@ -20,7 +20,7 @@ ss_work ss_work_times(double factor, ss_work work)
 {
     for (int type = 0; type < SS_MAX_GPU_TYPES; type++)
         work.gpu_s[type] *= factor;
-work.fixed_s *= factor;
+    work.fixed_s *= factor;
     return work;
 }
 
@@ -91,8 +91,9 @@ ss_work ss_backward_of(const ss_layer_work *layer)
 static void note_slow_bf16(const ss_device *device, const ss_scenario *scenario)
 {
     bool is_param_dtype = ss_choice(scenario, SS_KEY_PARAM_DTYPE) == SS_BF16;
-    bool is_muon =
-        ss_is(scenario, SS_KEY_OPTIMIZER, "muon") && !ss_flag(scenario, SS_KEY_FORWARD_ONLY);
+    bool is_muon = ss_is(scenario, SS_KEY_OPTIMIZER, "muon") &&
+                   ss_choice(scenario, SS_KEY_DTYPE) == SS_BF16 &&
+                   !ss_flag(scenario, SS_KEY_FORWARD_ONLY);
     if (device->gpu->lacks_bf16 && ss_is_model(scenario->workload) && (is_param_dtype || is_muon))
         ss_note(scenario,
                 ss_format(scenario->pool, "the GPU %s has no tensor cores for bf16, so %s",

@@ -26,7 +26,8 @@ int ss_devices_check(const ss_devices *devices, const ss_scenario *scenario, ss_
 /* All zeros is no work. */
 typedef struct {
     double gpu_s[SS_MAX_GPU_TYPES];
-double fixed_s; /* of that, what starting the kernels takes, which a slow GPU does not stretch */
+    double
+        fixed_s; /* of that, what starting the kernels takes, which a slow GPU does not stretch */
 } ss_work;
 
 /* The time of a workload's own kind of kernel, whose sizes `kernel` points to. */

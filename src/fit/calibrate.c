@@ -159,8 +159,8 @@ static ss_fit set_up(calibrator *c, unsigned kinds)
         ss_parameter parameter = {value, *value, knobs[i].sigma, false};
         if (kinds == COLLECTIVES)
             adapt_prior(&parameter, c, knobs[i].name);
-else if (ss_equal(knobs[i].name, "network_rate")) /* while it is hidden, its slope is 0 */
-parameter.may_be_far = has_run(c, true);
+        else if (ss_equal(knobs[i].name, "network_rate")) /* while it is hidden, its slope is 0 */
+            parameter.may_be_far = has_run(c, true);
         if ((knobs[i].fitted_to & kinds) != 0)
             SS_PUSH(pool, fit.parameters, parameter);
     }

@@ -140,8 +140,7 @@ static void update_constants(batch *b, const ss_observation *item)
     }
     ss_machine machine = item->prepared->cluster->machine;
     ss_read_network_wait(&machine.network, item->scenario); /* which a fit may change */
-    ss_constants_resolve(k, &machine, 
-                         calibration_of(b, item));
+    ss_constants_resolve(k, &machine, calibration_of(b, item));
     b->last = item;
 }
 

@@ -79,18 +79,19 @@ ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_
 
 ss_op ss_launched(const ss_plan *plan, ss_op op, double operators)
 {
-op.host_s += operators * plan->operator_s;
-return op;
+    op.host_s += operators * plan->operator_s;
+    return op;
 }
 
 ss_op ss_host_op(const ss_plan *plan, double operators)
 {
-return ss_launched(plan, (ss_op){.kind = SS_HOST, .stream = SS_HOST_STREAM}, operators);
+    return ss_launched(plan, (ss_op){.kind = SS_HOST, .stream = SS_HOST_STREAM}, operators);
 }
 
 bool ss_does_nothing(const ss_op *op)
 {
-    return (op->kind == SS_KERNEL || op->kind == SS_HOST) && ss_is_no_work(op->work) && op->host_s == 0;
+    return (op->kind == SS_KERNEL || op->kind == SS_HOST) && ss_is_no_work(op->work) &&
+           op->host_s == 0;
 }
 
 static void append(ss_builder *builder, ss_op op)
@@ -98,7 +99,7 @@ static void append(ss_builder *builder, ss_op op)
     op.phase = (uint8_t)builder->phase;
     builder->is_too_large |= op.bytes > MOST_BYTES;
     builder->plan->op_count += op.kind != SS_HOST;
-if (builder->plan->op_count <= SS_MAX_OPS)
+    if (builder->plan->op_count <= SS_MAX_OPS)
         SS_PUSH(builder->plan->pool, builder->program->ops, op);
 }
 
@@ -112,7 +113,7 @@ ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name)
     if (!ss_does_nothing(&op)) {
         op.name = op.name != NULL ? op.name : name;
         ss_await(builder, op.stream, builder->last_sync);
-append(builder, op);
+        append(builder, op);
         builder->issued[op.stream] += ss_is_counted(&op);
     }
     return ss_latest(builder, op.stream);
@@ -138,7 +139,6 @@ ss_mark ss_emit_copy(ss_builder *builder, const char *name, double bytes)
                    name);
 }
 
-
 void ss_emit_sync(ss_builder *builder)
 {
     builder->last_sync = ss_emit(builder, (ss_op){.kind = SS_HOST_SYNC}, "sync");
@@ -146,7 +146,8 @@ void ss_emit_sync(ss_builder *builder)
 
 void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
 {
-    if (stream == SS_HOST_STREAM || mark.stream == stream || mark.count <= builder->awaited[stream][mark.stream])
+    if (stream == SS_HOST_STREAM || mark.stream == stream ||
+        mark.count <= builder->awaited[stream][mark.stream])
         return;
     builder->awaited[stream][mark.stream] = mark.count;
     append(builder,
@@ -162,7 +163,10 @@ static void allocate(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
     if (builder->is_too_large || bytes == 0)
         return;
     builder->held_bytes += bytes;
-    append(builder, (ss_op){.kind = SS_HOST, .stream = SS_HOST_STREAM, .activity = (uint8_t)kind, .bytes = bytes});
+    append(builder, (ss_op){.kind = SS_HOST,
+                            .stream = SS_HOST_STREAM,
+                            .activity = (uint8_t)kind,
+                            .bytes = bytes});
 }
 
 void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
@@ -188,13 +192,14 @@ void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), 
     int64_t previous = program->ops.count;
     for (int64_t done = 0; done < count && builder->plan->op_count <= SS_MAX_OPS; done++) {
         int64_t start = program->ops.count, held_bytes = builder->held_bytes;
-body(context);
+        body(context);
         int64_t length = program->ops.count - start;
         if (done > 0 && length == start - previous &&
             (length == 0 || memcmp(program->ops.items + previous, program->ops.items + start,
                                    (size_t)length * sizeof(ss_op)) == 0)) {
-            builder->is_too_large |= ss_mul(count, ss_max(0, builder->held_bytes - held_bytes)) > MOST_BYTES;
-program->ops.count = start;
+            builder->is_too_large |=
+                ss_mul(count, ss_max(0, builder->held_bytes - held_bytes)) > MOST_BYTES;
+            program->ops.count = start;
             program->loop_start = length == 0 ? 0 : previous;
             program->loop_end = length == 0 ? 0 : start;
             program->loop_count = length == 0 ? 0 : count - done + 1;
@@ -256,6 +261,6 @@ int ss_builder_finish(int32_t *out, ss_builder *builder, ss_part *part, ss_error
     index_transfers(builder->plan, builder->program);
     *out = (int32_t)part->programs.count;
     SS_PUSH(builder->plan->pool, part->programs, builder->program);
-SS_PUSH(builder->plan->pool, part->memory, ss_memory_use_of(builder->program));
+    SS_PUSH(builder->plan->pool, part->memory, ss_memory_use_of(builder->program));
     return SS_OK;
 }

@@ -9,7 +9,8 @@
  *     ss_emit(builder, backward, "layers.0");
  *     ss_await(builder, SS_COMPUTE_STREAM, reduced);
  *
- * ss_hold and ss_release are operations too, of the host: PyTorch's allocator works in the order of issue.
+ * ss_hold and ss_release are operations too, of the host: PyTorch's allocator works in the order of
+ * issue.
  */
 #ifndef SS_PROGRAM_BUILDER_H
 #define SS_PROGRAM_BUILDER_H
@@ -29,7 +30,7 @@ typedef struct {
     int64_t issued[SS_STREAM_COUNT];
     int64_t awaited[SS_STREAM_COUNT][SS_STREAM_COUNT];
     ss_mark last_sync;
-int64_t held_bytes;
+    int64_t held_bytes;
     bool is_too_large;
 } ss_builder;
 
@@ -74,8 +75,6 @@ void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name);
 
 /* A copy of so many bytes, read and written together, on the compute stream. */
 ss_mark ss_emit_copy(ss_builder *builder, const char *name, double bytes);
-
-
 
 /* The host waits for the compute so far. */
 void ss_emit_sync(ss_builder *builder);

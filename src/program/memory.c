@@ -36,7 +36,8 @@ ss_memory_use ss_memory_use_of(const ss_program *program)
     if (program->loop_count > 1) {
         ss_memory before = use.end;
         walk(&use, program, program->loop_start, program->loop_end);
-        use.end = ss_memory_add(use.end, program->loop_count - 2, ss_memory_add(use.end, -1, before));
+        use.end =
+            ss_memory_add(use.end, program->loop_count - 2, ss_memory_add(use.end, -1, before));
     }
     walk(&use, program, program->loop_start, program->ops.count);
     return use;

@@ -1,6 +1,6 @@
 /*
- * Memory along a program. The host allocates and frees as it issues operations, so the bytes that are
- * live at each point follow from the program alone, however long its operations take.
+ * Memory along a program. The host allocates and frees as it issues operations, so the bytes that
+ * are live at each point follow from the program alone, however long its operations take.
  */
 #ifndef SS_PROGRAM_MEMORY_H
 #define SS_PROGRAM_MEMORY_H

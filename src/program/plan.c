@@ -31,7 +31,8 @@ ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message)
 static int64_t widest_span(const ss_plan *plan)
 {
     int64_t widest = 1;
-    for (const ss_channel *channel = plan->channels.items; channel < plan->channels.items + plan->channels.count; channel++)
+    for (const ss_channel *channel = plan->channels.items;
+         channel < plan->channels.items + plan->channels.count; channel++)
         widest = ss_max(widest, llabs(channel->axis.stride) * channel->axis.count);
     return ss_min(widest, plan->cluster->ranks);
 }
@@ -53,7 +54,8 @@ ss_memory ss_peak_memory(const ss_plan *plan, int64_t rank)
         if (passes->end.total + more->total > peak.total)
             peak = ss_memory_add(passes->end, 1, *more);
     }
-    return ss_memory_add(peak, 1, ss_lasting_memory(ss_program_of(plan, plan->part_count > 1, rank)));
+    return ss_memory_add(peak, 1,
+                         ss_lasting_memory(ss_program_of(plan, plan->part_count > 1, rank)));
 }
 
 ss_rank_gpu ss_gpu_of_rank(const ss_plan *plan, int64_t rank)

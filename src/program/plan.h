@@ -20,9 +20,9 @@
 typedef struct {
     SS_VECTOR(ss_program *) programs;
     SS_VECTOR(ss_memory_use) memory; /* per program */
-int32_t *program_of; /* per rank */
-    ss_phase phase;       /* of an ending */
-    double weight;        /* the share of steps that end this way */
+    int32_t *program_of;             /* per rank */
+    ss_phase phase;                  /* of an ending */
+    double weight;                   /* the share of steps that end this way */
     bool starts_together; /* else each rank starts as soon as it has finished the passes */
 } ss_part;
 
@@ -36,8 +36,8 @@ typedef struct {
     ss_comm *comm;
     ss_devices devices;
     const ss_constants *k; /* by GPU type; the first serves where no rank's GPU matters */
-    double operator_s; /* of the host, to issue one PyTorch operator; 0 under CUDA graphs */
-int variant;
+    double operator_s;     /* of the host, to issue one PyTorch operator; 0 under CUDA graphs */
+    int variant;
 
     ss_mesh mesh;
     ss_part parts[SS_MAX_PARTS];

@@ -1,7 +1,5 @@
 #include "program/program.h"
 
-
-
 void ss_cursor_advance(ss_cursor *cursor, const ss_program *program)
 {
     if (++cursor->index == program->loop_end && ++cursor->iteration < program->loop_count)
@@ -13,12 +11,11 @@ int64_t ss_times_run(const ss_program *program, int64_t index)
     return index >= program->loop_start && index < program->loop_end ? program->loop_count : 1;
 }
 
-
 const char *ss_stream_name(ss_stream stream)
 {
-    static const char *const names[SS_STREAM_COUNT] = {"compute",   "copy",       "shard",
-                                                       "replica",   "model",      "send up",
-                                                       "send down", "receive up", "receive down", "host"};
+    static const char *const names[SS_STREAM_COUNT] = {
+        "compute", "copy",      "shard",      "replica",      "model",
+        "send up", "send down", "receive up", "receive down", "host"};
     return names[stream];
 }
 
@@ -30,7 +27,8 @@ const char *ss_phase_name(ss_phase phase)
 
 const char *ss_activity_name(int activity)
 {
-    static const char *const names[] = {"forward", "backward", "recompute", "optimizer", "copy", "host"};
+    static const char *const names[] = {"forward",   "backward", "recompute",
+                                        "optimizer", "copy",     "host"};
     return activity < SS_COLLECTIVE_COUNT ? ss_collective_names[activity]
                                           : names[activity - SS_FORWARD_WORK];
 }

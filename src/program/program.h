@@ -35,8 +35,8 @@ typedef enum {
     SS_SEND_DOWN_STREAM,
     SS_RECEIVE_UP_STREAM,
     SS_RECEIVE_DOWN_STREAM,
-SS_HOST_STREAM,
-SS_STREAM_COUNT
+    SS_HOST_STREAM,
+    SS_STREAM_COUNT
 } ss_stream;
 
 typedef enum { SS_FORWARD, SS_BACKWARD, SS_OPTIMIZER, SS_PHASE_COUNT } ss_phase;
@@ -48,8 +48,8 @@ typedef enum {
     SS_RECOMPUTE_WORK,
     SS_OPTIMIZER_WORK,
     SS_COPY_WORK,
-SS_HOST_WORK, /* the GPU waits for the host to launch something */
-SS_ACTIVITY_COUNT
+    SS_HOST_WORK, /* the GPU waits for the host to launch something */
+    SS_ACTIVITY_COUNT
 } ss_activity;
 
 typedef enum {
@@ -62,10 +62,12 @@ typedef enum {
 } ss_memory_kind;
 
 typedef enum {
-SS_KERNEL, SS_TRANSFER, SS_RECEIVE,
-SS_HOST_SYNC, /* the host waits for the compute stream to get here */
-SS_WAIT, /* one stream waits for another */
-SS_HOST /* the host alone does something, such as allocating memory */
+    SS_KERNEL,
+    SS_TRANSFER,
+    SS_RECEIVE,
+    SS_HOST_SYNC, /* the host waits for the compute stream to get here */
+    SS_WAIT,      /* one stream waits for another */
+    SS_HOST       /* the host alone does something, such as allocating memory */
 } ss_op_kind;
 
 /* Without padding, so that equal operations have equal bytes. */
@@ -78,8 +80,9 @@ typedef struct {
     const char *name;
     ss_work work;                  /* of a kernel */
     double host_s;                 /* that the host takes to issue it */
-    int64_t bytes, received_bytes; /* the latter only in an uneven all_to_all; freeing allocates a negative size */
-    } ss_op;
+    int64_t bytes, received_bytes; /* the latter only in an uneven all_to_all; freeing allocates a
+                                      negative size */
+} ss_op;
 
 /* Whether it keeps its stream busy, and so shows in plans and timelines. */
 static inline bool ss_is_work(const ss_op *op)
@@ -149,7 +152,7 @@ typedef struct {
 
 static inline double ss_kernel_s(const ss_op *op, ss_rank_gpu gpu)
 {
-return op->work.fixed_s + (op->work.gpu_s[gpu.type] - op->work.fixed_s) / gpu.speed;
+    return op->work.fixed_s + (op->work.gpu_s[gpu.type] - op->work.fixed_s) / gpu.speed;
 }
 
 const char *ss_stream_name(ss_stream stream);

@@ -150,8 +150,7 @@ double ss_rank_json_numbers(const ss_plan *plan, int64_t rank)
                                   ? ss_port_group(plan, &program->ports.items[op->port], rank).count
                                   : 0;
             /* The text around an operation's numbers is as long as twenty more. */
-            numbers +=
-                !ss_is_work(op) ? 0 : (double)(ss_times_run(program, i) * (20 + members));
+            numbers += !ss_is_work(op) ? 0 : (double)(ss_times_run(program, i) * (20 + members));
         }
     }
     return numbers;

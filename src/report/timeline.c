@@ -22,10 +22,10 @@ static void add_part(ss_timeline *timeline, int index)
         ss_track *track = &timeline->tracks.items[i];
         track->parts[index] = lists[part->folded.class_of[track->rank]];
         for (int64_t event = 0; event < track->parts[index].count; event++) {
-bool is_work = track->parts[index].items[event].stream != SS_HOST_STREAM;
-track->event_count += is_work;
-timeline->event_count += is_work;
-}
+            bool is_work = track->parts[index].items[event].stream != SS_HOST_STREAM;
+            track->event_count += is_work;
+            timeline->event_count += is_work;
+        }
     }
 }
 

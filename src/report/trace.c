@@ -36,14 +36,15 @@ static int64_t thread_of(const track_writer *w, ss_stream stream)
 
 static bool is_drawn(const ss_event *event)
 {
-return event->stream != SS_HOST_STREAM || event->op->host_s > 0;
+    return event->stream != SS_HOST_STREAM || event->op->host_s > 0;
 }
 
 static bool has_events_on(const ss_track *track, ss_stream stream)
 {
     for (int part = 0; part < SS_MAX_PARTS; part++)
         for (int64_t i = 0; i < track->parts[part].count; i++)
-            if (track->parts[part].items[i].stream == stream && is_drawn(&track->parts[part].items[i]))
+            if (track->parts[part].items[i].stream == stream &&
+                is_drawn(&track->parts[part].items[i]))
                 return true;
     return false;
 }
@@ -88,7 +89,8 @@ static void append_launch(const track_writer *w, const ss_event *event)
 {
     double start_us = microseconds(event->start_s);
     begin_record(w, "X", thread_of(w, SS_HOST_STREAM));
-    ss_appendf(w->out, "\"ts\":%.3f,\"dur\":%.3f,\"cat\":\"host\",\"name\":", start_us, microseconds(event->end_s) - start_us);
+    ss_appendf(w->out, "\"ts\":%.3f,\"dur\":%.3f,\"cat\":\"host\",\"name\":", start_us,
+               microseconds(event->end_s) - start_us);
     ss_json_append_text(w->out, event->op->name);
     ss_appendf(w->out, ",\"args\":{\"phase\":\"%s\"}}", ss_phase_name(event->op->phase));
 }
@@ -96,12 +98,12 @@ static void append_launch(const track_writer *w, const ss_event *event)
 static int append_event(const track_writer *w, int part, const ss_event *event, ss_error *err)
 {
     if (event->stream == SS_HOST_STREAM) {
-if (is_drawn(event))
-append_launch(w, event);
-return SS_OK;
-}
-const ss_op *op = event->op;
-const ss_program *program = ss_program_of(w->plan, part, w->track->rank);
+        if (is_drawn(event))
+            append_launch(w, event);
+        return SS_OK;
+    }
+    const ss_op *op = event->op;
+    const ss_program *program = ss_program_of(w->plan, part, w->track->rank);
     ss_op_facts facts;
     SS_TRY(ss_op_facts_of(&facts, w->plan, program, op, w->track->rank, err));
     const char *activity = ss_activity_name(op->activity);
@@ -128,11 +130,13 @@ static void append_count(const track_writer *w, double time_s, int64_t bytes)
                microseconds(time_s), bytes);
 }
 
-
 /* Where the host allocates and frees several times at one moment, the counter shows the most. */
 static void append_memory(const track_writer *w)
 {
-    int64_t live = ss_lasting_memory(ss_program_of(w->plan, w->plan->part_count > 1, w->track->rank)).total, most = live;
+    int64_t live =
+                ss_lasting_memory(ss_program_of(w->plan, w->plan->part_count > 1, w->track->rank))
+                    .total,
+            most = live;
     double time_s = 0;
     for (int part = 0; part < ss_shown_parts(w->plan); part++)
         for (int64_t i = 0; i < w->track->parts[part].count; i++) {

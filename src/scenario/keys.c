@@ -127,6 +127,7 @@ int ss_refuse_unknown_key(const char *path, ss_error *err)
 
 int64_t ss_dtype_bytes(ss_dtype dtype)
 {
-static const int64_t bytes[] = {[SS_FP64] = 8, [SS_FP32] = 4, [SS_FP16] = 2, [SS_BF16] = 2, [SS_FP8] = 1, [SS_TF32] = 4};
-return bytes[dtype];
+    static const int64_t bytes[] = {
+        [SS_FP64] = 8, [SS_FP32] = 4, [SS_FP16] = 2, [SS_BF16] = 2, [SS_FP8] = 1, [SS_TF32] = 4};
+    return bytes[dtype];
 }

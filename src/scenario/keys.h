@@ -10,7 +10,14 @@
     "{KEY: [values]}: the product of the lists, last key fastest; or a list of such grids"
 
 /* Each enum follows the order of its key's words. */
-typedef enum { SS_FP64, SS_FP32, SS_FP16, SS_BF16, SS_FP8, SS_TF32 /* fp32 on tensor cores; no key has this word */ } ss_dtype;
+typedef enum {
+    SS_FP64,
+    SS_FP32,
+    SS_FP16,
+    SS_BF16,
+    SS_FP8,
+    SS_TF32 /* fp32 on tensor cores; no key has this word */
+} ss_dtype;
 typedef enum {
     SS_ALL_REDUCE,
     SS_ALL_GATHER,

@@ -241,12 +241,14 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
     if (is_pipeline)
         SS_TRY(fill(scenario, ss_json_get(all, "with_pipeline"), err));
     if (ss_flag(scenario, SS_KEY_COMPILE))
-SS_TRY(fill(scenario, ss_json_get(all, "with_compile"), err));
-const char *gpu = ss_text(scenario, SS_KEY_GPU);
-const cJSON *facts = ss_json_get(ss_shipped_json("src/data/gpus.json"), gpu != NULL ? gpu : "");
-SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "generations"), ss_json_text(facts, "generation", "")), err));
-const char *dp = ss_text(scenario, SS_KEY_DP);
-SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "dp"), dp != NULL ? dp : ""), err));
+        SS_TRY(fill(scenario, ss_json_get(all, "with_compile"), err));
+    const char *gpu = ss_text(scenario, SS_KEY_GPU);
+    const cJSON *facts = ss_json_get(ss_shipped_json("src/data/gpus.json"), gpu != NULL ? gpu : "");
+    SS_TRY(fill(scenario,
+                ss_json_get(ss_json_get(all, "generations"), ss_json_text(facts, "generation", "")),
+                err));
+    const char *dp = ss_text(scenario, SS_KEY_DP);
+    SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "dp"), dp != NULL ? dp : ""), err));
     fill_from_table(scenario, false);
     return SS_OK;
 }

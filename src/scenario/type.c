@@ -33,6 +33,7 @@ void ss_type_describe(ss_buffer *out, const ss_type *type)
     int64_t start = out->length;
     ss_append(out, type->flag ? "true or false" : type->text ? "text" : "");
     if (type->words != NULL) {
+        begin_form(out, start);
         ss_append(out, "one of");
         for (const char *const *word = type->words; *word != NULL; word++)
             ss_appendf(out, " %s", *word);

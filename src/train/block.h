@@ -25,10 +25,10 @@ typedef struct {
     ss_params params;
     int64_t saved_bytes; /* from forward until backward */
     int64_t forward_scratch_bytes, backward_scratch_bytes;
-int64_t borrowed_elements; /* of a parameter that it shares with an earlier block */
-bool is_recomputed;
-bool only_looks_up; /* rows of its matrices, as an embedding does */
-bool is_outside_model; /* it comes last, and the wrapper does not see it, like a loss */
+    int64_t borrowed_elements; /* of a parameter that it shares with an earlier block */
+    bool is_recomputed;
+    bool only_looks_up;    /* rows of its matrices, as an embedding does */
+    bool is_outside_model; /* it comes last, and the wrapper does not see it, like a loss */
 } ss_block_kind;
 
 typedef struct {

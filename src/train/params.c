@@ -17,10 +17,10 @@ int64_t ss_params_elements(const ss_params *params)
 
 int64_t ss_largest_elements(const ss_params *params)
 {
-int64_t most = 0;
-for (int64_t i = 0; i < params->count; i++)
-most = ss_max(most, ss_elements(&params->items[i].shape));
-return most;
+    int64_t most = 0;
+    for (int64_t i = 0; i < params->count; i++)
+        most = ss_max(most, ss_elements(&params->items[i].shape));
+    return most;
 }
 
 int ss_check_parameter_count(int64_t parameters, ss_error *err)

@@ -15,10 +15,10 @@ static void run_ops(ss_passes *passes, const ss_ops *ops, const char *name)
     for (int64_t i = 0; i < ops->count; i++) {
         const ss_op *op = &ops->items[i];
         if (op->kind == SS_HOST_SYNC) {
-ss_emit_sync(builder);
-continue;
-}
-if (op->kind != SS_WAIT) {
+            ss_emit_sync(builder);
+            continue;
+        }
+        if (op->kind != SS_WAIT) {
             ss_emit_after(builder, *op, name, ss_latest(builder, SS_COMPUTE_STREAM));
             passes->detached_streams |= 1U << op->stream;
             continue;
@@ -57,12 +57,15 @@ void ss_run_pass(ss_passes *passes, ss_action_kind kind, int64_t chunk, bool is_
     void *state = passes->wrapper_state;
     ss_pass pass = {ss_chunk_blocks(passes->model, chunk), kind != SS_ACTION_FORWARD,
                     ss_makes_gradients(kind), is_last_micro_batch};
-    const ss_block *last = pass.blocks.length > 0 ? &passes->model->blocks.items[pass.blocks.start + pass.blocks.length - 1] : NULL;
-bool has_outside = last != NULL && last->kind->is_outside_model;
-pass.blocks.length -= has_outside;
-if (has_outside && pass.is_backward)
-run_block(passes, last, kind);
-if (wrapper->start_pass != NULL)
+    const ss_block *last =
+        pass.blocks.length > 0
+            ? &passes->model->blocks.items[pass.blocks.start + pass.blocks.length - 1]
+            : NULL;
+    bool has_outside = last != NULL && last->kind->is_outside_model;
+    pass.blocks.length -= has_outside;
+    if (has_outside && pass.is_backward)
+        run_block(passes, last, kind);
+    if (wrapper->start_pass != NULL)
         wrapper->start_pass(state, &pass);
     for (int64_t i = 0; i < pass.blocks.length; i++) {
         int64_t block = pass.blocks.start + (pass.is_backward ? pass.blocks.length - 1 - i : i);
@@ -74,8 +77,8 @@ if (wrapper->start_pass != NULL)
     }
     if (wrapper->end_pass != NULL)
         wrapper->end_pass(state, &pass);
-if (has_outside && !pass.is_backward)
-run_block(passes, last, kind);
+    if (has_outside && !pass.is_backward)
+        run_block(passes, last, kind);
 }
 
 void ss_await_reductions(ss_passes *passes)

@@ -20,12 +20,13 @@ typedef enum { SS_NO_GRAPHS, SS_GRAPH_ATTENTION, SS_GRAPH_ALL } ss_graphs;
 typedef struct {
     int64_t seq_len, micro_batch, grad_accum, global_batch;
     bool is_training, is_compiled, clips_gradients;
-bool is_autocast; /* weights stay in their stored type, and each matmul casts what it is given */
-bool uses_tf32;
+    bool
+        is_autocast; /* weights stay in their stored type, and each matmul casts what it is given */
+    bool uses_tf32;
     ss_dtype stored_dtype, dtype, linear_dtype; /* `dtype` is what is gathered and computed with */
     int64_t element_bytes, reduce_bytes;        /* of `dtype`, and of a gradient as it is reduced */
     ss_graphs graphs;
-ss_accumulate accumulate;
+    ss_accumulate accumulate;
     ss_redo redo;        /* what backward computes again, */
     double redone_share; /* in this share of the layers */
 } ss_train_settings;

@@ -56,15 +56,20 @@ static const unit_kinds *read_unit(const ss_training *training, const cJSON *jso
     unit_cost cost =
         cost_of(training, &params, cJSON_IsObject(json) ? ss_json_real(json, "flops", -1) : -1);
     double operators = training->plan->k->module_operators * (double)params.count / 3;
-unit->forward_flops = cost.flops;
+    unit->forward_flops = cost.flops;
     unit->kept = (ss_block_kind){.params = params, .saved_bytes = ss_to_size(cost.saved_bytes)};
-    ss_ops_add(&unit->kept.forward, pool, ss_launched(training->plan, ss_kernel_op(SS_FORWARD_WORK, cost.work.forward), operators));
+    ss_ops_add(
+        &unit->kept.forward, pool,
+        ss_launched(training->plan, ss_kernel_op(SS_FORWARD_WORK, cost.work.forward), operators));
     unit->redone = unit->kept;
-unit->redone.is_recomputed = true;
+    unit->redone.is_recomputed = true;
     unit->redone.saved_bytes = ss_to_size(cost.first_input_bytes);
     unit->redone.backward_scratch_bytes = unit->kept.saved_bytes - unit->redone.saved_bytes;
-    ss_ops_add(&unit->redone.backward, pool, ss_launched(training->plan, ss_kernel_op(SS_RECOMPUTE_WORK, cost.work.forward), operators));
-    ss_op backward = ss_launched(training->plan, ss_kernel_op(SS_BACKWARD_WORK, ss_backward_of(&cost.work)), 2 * operators);
+    ss_ops_add(
+        &unit->redone.backward, pool,
+        ss_launched(training->plan, ss_kernel_op(SS_RECOMPUTE_WORK, cost.work.forward), operators));
+    ss_op backward = ss_launched(
+        training->plan, ss_kernel_op(SS_BACKWARD_WORK, ss_backward_of(&cost.work)), 2 * operators);
     ss_ops_add(&unit->kept.backward, pool, backward);
     ss_ops_add(&unit->redone.backward, pool, backward);
     return unit;

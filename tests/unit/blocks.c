@@ -99,7 +99,8 @@ TEST(weight_gradients_that_a_schedule_puts_off_leave_the_critical_path)
         &(ss_schedule){.list = list_in_three_rounds, .splits_backward = true};
     ss_block_kind kind = {0};
     ss_ops_add(&kind.forward, pool, ss_kernel_op(SS_FORWARD_WORK, (ss_work){.gpu_s = {FORWARD_S}}));
-    ss_ops_add(&kind.backward, pool, ss_kernel_op(SS_BACKWARD_WORK, (ss_work){.gpu_s = {INPUT_GRAD_S}}));
+    ss_ops_add(&kind.backward, pool,
+               ss_kernel_op(SS_BACKWARD_WORK, (ss_work){.gpu_s = {INPUT_GRAD_S}}));
     ss_ops_add(&kind.weight_backward, pool,
                ss_kernel_op(SS_BACKWARD_WORK, (ss_work){.gpu_s = {WEIGHT_GRAD_S}}));
     for (int32_t stage = 0; stage < STAGES; stage++) {

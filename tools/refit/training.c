@@ -15,13 +15,13 @@ enum { LAYER_PASSES_IN_SHORT_STEP = 600 };
 
 /* The constants of memory act on these, so each run is planned only once. */
 typedef struct {
-double live_bytes;
-ss_passing_blocks passing;
+    double live_bytes;
+    ss_passing_blocks passing;
 } planned_memory;
 
 typedef struct {
-refit *r;
-planned_memory *planned;
+    refit *r;
+    planned_memory *planned;
     study times, memory;
     ss_observation_list short_steps;
     ss_fit time_fit, memory_fit;
@@ -76,14 +76,19 @@ static double memory_ratio(const ss_figures *predicted, const ss_figures *measur
 static int memory_residuals(double *out, bool is_trial, void *context, ss_error *err)
 {
     (void)is_trial, (void)err;
-const training_fit *f = context;
-const ss_observation_list *list = &f->memory.list;
+    const training_fit *f = context;
+    const ss_observation_list *list = &f->memory.list;
     for (int64_t i = 0; i < list->count; i++) {
         const ss_observation *item = list->items[i];
         const ss_device *device = &item->prepared->devices.of[0];
-ss_constants_for((ss_constants *)item->prepared->k, item->scenario, &item->prepared->cluster->machine);
-ss_allocator_use use = ss_allocator_use_of(device, f->planned[i].live_bytes, f->planned[i].passing);
-double ratio = memory_ratio(&(ss_figures){.live_bytes = f->planned[i].live_bytes, .reserved_bytes = use.reserved_bytes}, &item->measured), side = log(use.needed_bytes / device->gpu->memory_bytes);
+        ss_constants_for((ss_constants *)item->prepared->k, item->scenario,
+                         &item->prepared->cluster->machine);
+        ss_allocator_use use =
+            ss_allocator_use_of(device, f->planned[i].live_bytes, f->planned[i].passing);
+        double ratio = memory_ratio(&(ss_figures){.live_bytes = f->planned[i].live_bytes,
+                                                  .reserved_bytes = use.reserved_bytes},
+                                    &item->measured),
+               side = log(use.needed_bytes / device->gpu->memory_bytes);
         out[i] = isnan(ratio) ? 0 : log(ratio);
         out[list->count + i] = isnan(item->measured.fullness) ? 0
                                : item->measured.fullness > 1  ? fmin(0, side - VERDICT_MARGIN)
@@ -118,9 +123,10 @@ static int fit_memory(training_fit *f, ss_error *err)
 {
     const ss_observation_list *list = &f->memory.list;
     f->planned = SS_NEW(f->r->pool, planned_memory, list->count);
-for (int64_t i = 0; i < list->count; i++)
-SS_TRY_IN(plan_memory(&f->planned[i], list->items[i], err), err, "%s", list->items[i]->place);
-f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
+    for (int64_t i = 0; i < list->count; i++)
+        SS_TRY_IN(plan_memory(&f->planned[i], list->items[i], err), err, "%s",
+                  list->items[i]->place);
+    f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
     f->memory_fit.residuals = memory_residuals;
     f->memory_fit.context = f;
     for (int64_t i = 0; i < list->count; i++)

@@ -14,12 +14,14 @@ const ss_priced *ss_folded_price(const ss_folded *folded, int32_t group, int32_t
 }
 
 /* Its kernel holds some SMs, and its data passes through memory as fast as it is sent. */
-static void set_gpu_shares(ss_priced *priced, const ss_plan *plan, const ss_device *device, const ss_footprint *footprint)
+static void set_gpu_shares(ss_priced *priced, const ss_plan *plan, const ss_device *device,
+                           const ss_footprint *footprint)
 {
     double memory_bytes_per_s = device->gpu->memory_bytes_per_s;
     if (plan->comm->is_ideal || memory_bytes_per_s == 0)
         return;
-    double bytes_per_s = ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);
+    double bytes_per_s =
+        ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);
     priced->sm_share = device->k->overlap_slowdown;
     priced->memory_share = device->k->overlap_memory_passes * bytes_per_s / memory_bytes_per_s;
 }

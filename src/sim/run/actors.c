@@ -15,7 +15,11 @@ static void change_transfers(ss_rank_state *rank, const ss_priced *price, int ch
 {
     change_count(rank, &rank->transferring, change);
     rank->taking += change;
-    rank->taken_share = rank->taking == 0 ? 0 : rank->taken_share + change * (price->sm_share + price->memory_share / rank->class->gpu.speed);
+    rank->taken_share =
+        rank->taking == 0
+            ? 0
+            : rank->taken_share +
+                  change * (price->sm_share + price->memory_share / rank->class->gpu.speed);
     if (change < 0 && rank->is_slowed) {
         rank->is_slowed = false;
         ss_semaphore_post(rank->less_taken);
@@ -127,7 +131,8 @@ static void compute_for(ss_actor *actor, double alone_s)
             ss_sleep(left_s);
         rank->is_slowed = false;
         ss_count_time(rank);
-        left_s = alone_s - (ss_now_s() - actor->since_s) + (rank->result->spent.taken_s - actor->taken_at_start_s);
+        left_s = alone_s - (ss_now_s() - actor->since_s) +
+                 (rank->result->spent.taken_s - actor->taken_at_start_s);
     }
 }
 
@@ -233,10 +238,12 @@ static void wake_followers(ss_actor *actor)
 /* The host needs no actor: its clock is the time of its last sync, plus its work since. */
 static double host_clock_s(const ss_actor *actor)
 {
-    return actor->sync_count == actor->rank->sync_count ? actor->rank->sync_s + actor->host_s : -INFINITY;
+    return actor->sync_count == actor->rank->sync_count ? actor->rank->sync_s + actor->host_s
+                                                        : -INFINITY;
 }
 
-/* A kernel stands for many, so it may start once the first is issued, but not end before the last. */
+/* A kernel stands for many, so it may start once the first is issued, but not end before the last.
+ */
 static void await_issue(ss_actor *actor, const ss_op *op)
 {
     double own_s = op->kind == SS_KERNEL ? ss_kernel_s(op, actor->rank->class->gpu) : 0;
@@ -244,11 +251,11 @@ static void await_issue(ss_actor *actor, const ss_op *op)
     if (wait_s <= 0)
         return;
     ss_rank_state *rank = actor->rank;
-int *count = actor->stream == SS_COMPUTE_STREAM ? &rank->computing : &rank->launching;
-change_count(rank, count, 1);
-set_doing(actor, SS_UNISSUED);
-sleep_for(rank->run, wait_s);
-change_count(rank, count, -1);
+    int *count = actor->stream == SS_COMPUTE_STREAM ? &rank->computing : &rank->launching;
+    change_count(rank, count, 1);
+    set_doing(actor, SS_UNISSUED);
+    sleep_for(rank->run, wait_s);
+    change_count(rank, count, -1);
     actor->path_s[SS_HOST_WORK] += wait_s;
 }
 
@@ -264,13 +271,18 @@ static void record_host(const ss_actor *actor, const ss_op *op)
     ss_run_state *run = actor->rank->run;
     double end_s = host_clock_s(actor) + run->clock_offset_s;
     if (run->records_events && (op->host_s > 0 || op->kind == SS_HOST))
-        SS_PUSH(run->plan->pool, run->result->events, (ss_event){(int32_t)(actor->rank - run->ranks), SS_HOST_STREAM, op, NULL, end_s - op->host_s, end_s});
+        SS_PUSH(run->plan->pool, run->result->events,
+                (ss_event){(int32_t)(actor->rank - run->ranks), SS_HOST_STREAM, op, NULL,
+                           end_s - op->host_s, end_s});
 }
 
 static void run_op(ss_actor *actor, const ss_op *op)
 {
-    static void (*const runners[])(ss_actor *, const ss_op *) = {
-        [SS_KERNEL] = run_kernel, [SS_TRANSFER] = run_transfer, [SS_RECEIVE] = run_transfer, [SS_HOST_SYNC] = run_sync, [SS_WAIT] = run_wait};
+    static void (*const runners[])(ss_actor *, const ss_op *) = {[SS_KERNEL] = run_kernel,
+                                                                 [SS_TRANSFER] = run_transfer,
+                                                                 [SS_RECEIVE] = run_transfer,
+                                                                 [SS_HOST_SYNC] = run_sync,
+                                                                 [SS_WAIT] = run_wait};
     ss_rank_state *rank = actor->rank;
     if (op->kind != SS_WAIT)
         await_issue(actor, op);
@@ -330,9 +342,10 @@ static void add_rank(ss_run_state *run, int64_t class)
     ss_rank_state *rank = &run->ranks[class];
     *rank = (ss_rank_state){.run = run,
                             .class = &run->result->folded.ranks.items[class],
-                            .result = &run->result->classes[class], .less_taken = ss_semaphore_new()};
+                            .result = &run->result->classes[class],
+                            .less_taken = ss_semaphore_new()};
     rank->last_done_s = rank->result->start_s - run->clock_offset_s;
-rank->sync_s = rank->result->host_start_s - run->clock_offset_s;
+    rank->sync_s = rank->result->host_start_s - run->clock_offset_s;
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++) {
         if (stream != SS_COMPUTE_STREAM && !rank->class->program->uses_stream[stream])
             continue;

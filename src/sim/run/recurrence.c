@@ -79,12 +79,13 @@ static double note_streams(snapshot *now, const ss_run_state *run)
         int64_t lead = works_in_loop(actor) ? actor->cursor.iteration - now->iteration : 0;
         now->positions =
             ss_hash(now->positions, SS_HASH_OF(actor->cursor.index, lead, actor->doing));
-        bool is_running = actor->doing == SS_COMPUTING ||
-                          actor->doing == SS_IN_TRANSFER || actor->doing == SS_UNISSUED;
-now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
-        now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING && actor->stream == SS_COMPUTE_STREAM ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
-                                 
-                                                                  : 0;
+        bool is_running = actor->doing == SS_COMPUTING || actor->doing == SS_IN_TRANSFER ||
+                          actor->doing == SS_UNISSUED;
+        now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
+        now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING && actor->stream == SS_COMPUTE_STREAM
+                                     ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
+
+                                     : 0;
         if (actor->doing == SS_IN_TRANSFER)
             oldest_s = fmin(oldest_s, actor->since_s);
     }
@@ -126,9 +127,9 @@ static const snapshot *take_snapshot(recurrence *r)
         ss_count_time(&run->ranks[class]);
         now->spent[class] = run->ranks[class].result->spent;
         const ss_rank_state *rank = &run->ranks[class];
-double *ages_s = now->ages_s + r->age_count - 2 * (class + 1);
-ages_s[0] = now->time_s - rank->last_done_s;
-ages_s[1] = now->time_s - rank->sync_s - rank->actors[SS_COMPUTE_STREAM]->host_s;
+        double *ages_s = now->ages_s + r->age_count - 2 * (class + 1);
+        ages_s[0] = now->time_s - rank->last_done_s;
+        ages_s[1] = now->time_s - rank->sync_s - rank->actors[SS_COMPUTE_STREAM]->host_s;
     }
     note_past_transfers(now->ages_s + 2 * run->actors.count, run, note_streams(now, run),
                         now->time_s);
@@ -152,7 +153,7 @@ static void move_on(ss_actor *actor, int64_t iterations)
     actor->cursor.iteration += iterations;
     actor->done += iterations * per_iteration[actor->stream];
     actor->sync_count += iterations * per_iteration[SS_COMPUTE_STREAM];
-actor->target += iterations * per_iteration[actor->awaited];
+    actor->target += iterations * per_iteration[actor->awaited];
     for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++)
         actor->issued[stream] += iterations * per_iteration[stream];
 }
@@ -172,8 +173,8 @@ static void skip(ss_run_state *run, const snapshot *now, const snapshot *then, i
     }
     for (int64_t class = 0; class < run->result->folded.ranks.count; class ++) {
         ss_rank_state *rank = &run->ranks[class];
-rank->sync_count += iterations * rank->class->program->per_iteration[SS_COMPUTE_STREAM];
-ss_time_spent *spent = &rank->result->spent;
+        rank->sync_count += iterations * rank->class->program->per_iteration[SS_COMPUTE_STREAM];
+        ss_time_spent *spent = &rank->result->spent;
         const ss_time_spent *a = &now->spent[class], *b = &then->spent[class];
         spent->compute_s += times * (a->compute_s - b->compute_s);
         spent->exposed_s += times * (a->exposed_s - b->exposed_s);

@@ -6,8 +6,8 @@
 
 typedef struct {
     double compute_s; /* waiting for its own host included */
-double exposed_s; /* with a transfer under way and nothing computing */
-    double comm_s;               /* with a transfer under way */
+    double exposed_s; /* with a transfer under way and nothing computing */
+    double comm_s;    /* with a transfer under way */
     double forward_s;
     double taken_s; /* of the GPU, by transfers; compute that overlaps them loses as much */
 } ss_time_spent;
@@ -15,15 +15,15 @@ double exposed_s; /* with a transfer under way and nothing computing */
 /* How one class of ranks fared in one part. Times count from the start of the step. */
 typedef struct {
     double start_s, end_s;
-double host_start_s, host_end_s;
-ss_time_spent spent;
+    double host_start_s, host_end_s;
+    ss_time_spent spent;
     double path_s[SS_ACTIVITY_COUNT]; /* the chain of work and waiting that led to its end */
 } ss_class_result;
 
 typedef struct {
     int32_t class;
-ss_stream stream; /* the operation's own, or the host for the issuing of it */
-const ss_op *op;
+    ss_stream stream; /* the operation's own, or the host for the issuing of it */
+    const ss_op *op;
     const ss_priced *price; /* NULL for a kernel */
     double start_s, end_s;
 } ss_event;

@@ -4,7 +4,7 @@
 
 double ss_taken_share(const ss_rank_state *rank)
 {
-return fmin(0.9, rank->taken_share);
+    return fmin(0.9, rank->taken_share);
 }
 
 void ss_count_time(ss_rank_state *rank)
@@ -16,8 +16,8 @@ void ss_count_time(ss_rank_state *rank)
         spent->compute_s += elapsed_s;
     else if (rank->transferring > 0)
         spent->exposed_s += elapsed_s;
-else if (rank->launching > 0)
-spent->compute_s += elapsed_s;
+    else if (rank->launching > 0)
+        spent->compute_s += elapsed_s;
     if (rank->transferring > 0)
         spent->comm_s += elapsed_s;
     spent->taken_s += ss_taken_share(rank) * elapsed_s;

@@ -11,9 +11,9 @@ typedef struct ss_rank_state ss_rank_state;
 typedef enum {
     SS_FINISHED,
     SS_STARTING,
-SS_UNISSUED, /* the host has not issued its next operation yet */
+    SS_UNISSUED, /* the host has not issued its next operation yet */
     SS_COMPUTING,
-    
+
     SS_AWAITING,
     SS_MEETING,
     SS_IN_TRANSFER
@@ -33,24 +33,25 @@ typedef struct ss_actor {
     ss_semaphore *wake_up;
     double path_s[SS_ACTIVITY_COUNT];
 
-/* The last sync before the cursor, as a count of compute's operations, and the host's work since. */
-int64_t sync_count;
-double host_s;
+    /* The last sync before the cursor, as a count of compute's operations, and the host's work
+     * since. */
+    int64_t sync_count;
+    double host_s;
 } ss_actor;
 
 struct ss_rank_state {
     ss_run_state *run;
     const ss_rank_class *class;
     ss_class_result *result;
-    ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
+    ss_actor *actors[SS_STREAM_COUNT];      /* NULL for a stream that it does not use */
     int computing, transferring, launching; /* streams; the last wait for the host beside compute */
-    int taking; /* transfers under way, */
-double taken_share; /* and what they would take of the GPU */
-bool is_slowed; /* a kernel has planned its end for that share, */
-ss_semaphore *less_taken; /* and is told here to plan again */
+    int taking;                             /* transfers under way, */
+    double taken_share;                     /* and what they would take of the GPU */
+    bool is_slowed;                         /* a kernel has planned its end for that share, */
+    ss_semaphore *less_taken;               /* and is told here to plan again */
     double counted_until_s, last_done_s;
-int64_t sync_count; /* of the last sync that has happened, */
-double sync_s; /* and when the host went on from it */
+    int64_t sync_count; /* of the last sync that has happened, */
+    double sync_s;      /* and when the host went on from it */
 };
 
 typedef struct {

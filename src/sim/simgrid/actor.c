@@ -52,7 +52,7 @@ void ss_semaphore_wait(ss_semaphore *semaphore)
 
 void ss_semaphore_wait_at_most(ss_semaphore *semaphore, double time_s)
 {
-sg_sem_acquire_timeout((sg_sem_t)semaphore, time_s);
+    sg_sem_acquire_timeout((sg_sem_t)semaphore, time_s);
 }
 
 void ss_semaphore_post(ss_semaphore *semaphore)

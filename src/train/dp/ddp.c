@@ -8,7 +8,7 @@ static int read_keys(ss_data_parallel *dp, const ss_scenario *scenario, const ss
     (void)err;
     ss_buckets_read(dp, scenario, weights);
     dp->may_autocast = true;
-dp->finds_unused = ss_flag(scenario, SS_KEY_FIND_UNUSED);
+    dp->finds_unused = ss_flag(scenario, SS_KEY_FIND_UNUSED);
     dp->gradients_are_views = ss_flag(scenario, SS_KEY_BUCKET_VIEW);
     return SS_OK;
 }

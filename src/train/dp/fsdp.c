@@ -38,7 +38,7 @@ static void take_step(wrapper *w, ss_unit_step *step, const ss_pass *pass, int64
     if (block < pass->blocks.start || block >= pass->blocks.start + pass->blocks.length)
         return;
     w->fsdp.block = &w->model->blocks.items[block];
-const ss_integers *units = ss_units_of(w->model, block);
+    const ss_integers *units = ss_units_of(w->model, block);
     for (int64_t i = 0; i < units->count; i++)
         step(&w->fsdp, &w->units[units->items[i]], pass);
 }

@@ -26,9 +26,9 @@ typedef struct {
 
     /* With whole weights. */
     double first_bucket_bytes, bucket_bytes;
-bool may_autocast;
-bool scales_buckets; /* with the replicas, as Megatron does */
-bool overlaps_gathers; /* of ZeRO-1's new weights with the next forward */
+    bool may_autocast;
+    bool scales_buckets;   /* with the replicas, as Megatron does */
+    bool overlaps_gathers; /* of ZeRO-1's new weights with the next forward */
     bool finds_unused, gradients_are_views, overlaps_reductions;
     bool splits_optimizer; /* each replica updates a slice of the weights, as in ZeRO-1 */
 } ss_data_parallel;

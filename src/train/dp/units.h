@@ -15,7 +15,7 @@ typedef struct {
     int64_t shard_elements;
     enum { SS_SHARDED, SS_PARTLY_FREED, SS_ARRIVING, SS_WHOLE } state;
     ss_mark arrival;
-    int64_t fresh_bytes; /* of the gradients that this backward has made so far */
+    int64_t fresh_bytes;                   /* of the gradients that this backward has made so far */
     bool has_gradient, has_whole_gradient; /* reduced, and kept unreduced */
 } ss_unit_state;
 
@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
     ss_builder *builder;
     const ss_data_parallel *dp;
-    const ss_block *block; /* at hand */
-ss_mark throttle[2];       /* a gather waits for the older, so that only two are in flight */
+    const ss_block *block;     /* at hand */
+    ss_mark throttle[2];       /* a gather waits for the older, so that only two are in flight */
     int64_t last_gather_bytes; /* FSDP2 frees a gather buffer and a reduce input one unit late */
     int64_t last_reduce_bytes;
     ss_mark last_reduce_scatter;

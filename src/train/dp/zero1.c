@@ -11,7 +11,7 @@ static int read_keys(ss_data_parallel *dp, const ss_scenario *scenario, const ss
     ss_buckets_read(dp, scenario, weights);
     dp->gradients_are_views = true;
     dp->splits_optimizer = true;
-dp->overlaps_gathers = ss_flag(scenario, SS_KEY_OVERLAP_PARAM_GATHER);
+    dp->overlaps_gathers = ss_flag(scenario, SS_KEY_OVERLAP_PARAM_GATHER);
     return SS_OK;
 }
 

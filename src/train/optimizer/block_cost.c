@@ -31,7 +31,9 @@ bool ss_block_work_of(ss_block_work *out, ss_block_method *method, const ss_bloc
     int64_t buffer_bytes = ss_mul(ss_elements(block), storage->param_bytes);
     *out = (ss_block_work){.state_bytes = ss_mul(buffer_bytes, storage->extra_buffers),
                            .moments = storage->extra_buffers,
-                           .dtype = storage->factor_dtype, .refresh_dtype = storage->factor_dtype, .operators = 1};
+                           .dtype = storage->factor_dtype,
+                           .refresh_dtype = storage->factor_dtype,
+                           .operators = 1};
     if (method != NULL && method(out, storage, block))
         return true;
     out->state_bytes = ss_add(out->state_bytes, buffer_bytes);
@@ -73,8 +75,7 @@ static double decomposition_s(const ss_device *device, const char *name, double 
         log(y->next->valuedouble / y->valuedouble) / log(x->next->valuedouble / x->valuedouble);
     double measured_s = y->valuedouble * pow(order / x->valuedouble, power);
     double extra_flops = flops_per_cube * fmax(0, pow(order, 3) - pow(x->next->valuedouble, 3));
-    return time_factor * measured_s +
-           extra_flops / ss_peak_flops_per_s(device, SS_FP32);
+    return time_factor * measured_s + extra_flops / ss_peak_flops_per_s(device, SS_FP32);
 }
 
 static double refresh_s(const ss_device *device, const void *kernel)

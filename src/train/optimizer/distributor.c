@@ -12,26 +12,34 @@
 #define LARGEST_MEASURED_ORDER 3072
 
 /* A fused step reads the gradient, and reads and writes the weight and each state. */
-static ss_work elementwise_work(const ss_distributor *d, int64_t elements, int states, int64_t state_bytes)
+static ss_work elementwise_work(const ss_distributor *d, int64_t elements, int states,
+                                int64_t state_bytes)
 {
     double bytes = (double)(3 * d->storage->element_bytes + 2 * states * state_bytes);
     bool is_fused = d->optimizer->is_fused && !d->optimizer->uses_blocks;
-    return ss_copy(&d->plan->devices, (double)elements * bytes * (is_fused ? 1 : d->plan->k->foreach_traffic));
+    return ss_copy(&d->plan->devices,
+                   (double)elements * bytes * (is_fused ? 1 : d->plan->k->foreach_traffic));
 }
 
 static ss_update cost_block(const ss_distributor *d, const ss_shape *block)
 {
-    ss_block_storage storage = {true, d->optimizer->extra_buffers, d->storage->element_bytes,
-                                ss_dtype_bytes(SS_FP32), ss_matmul_dtype(d->dp->train, d->dp->train->stored_dtype), ss_matmul_dtype(d->dp->train, SS_FP32)};
+    ss_block_storage storage = {true,
+                                d->optimizer->extra_buffers,
+                                d->storage->element_bytes,
+                                ss_dtype_bytes(SS_FP32),
+                                ss_matmul_dtype(d->dp->train, d->dp->train->stored_dtype),
+                                ss_matmul_dtype(d->dp->train, SS_FP32)};
     ss_block_work work;
     ss_block_work_of(&work, d->optimizer->kind->method, &storage, block);
     for (int i = 0; work.refresh_count > 0 && i < block->dims; i++)
         if (block->extent[i] > LARGEST_MEASURED_ORDER)
             ss_note(d->plan->scenario, "no measurement backs decompositions above order 3072");
     /* Grafting takes the norms of two directions, which is as much as one more state. */
-    ss_work passes = elementwise_work(d, ss_elements(block), work.moments + d->optimizer->grafts, d->storage->element_bytes);
+    ss_work passes = elementwise_work(d, ss_elements(block), work.moments + d->optimizer->grafts,
+                                      d->storage->element_bytes);
     return (ss_update){ss_work_add(ss_block_step(&d->plan->devices, &work), passes),
-                       ss_block_refresh(&d->plan->devices, &work), work.state_bytes, .operators = work.operators + d->optimizer->grafts};
+                       ss_block_refresh(&d->plan->devices, &work), work.state_bytes,
+                       .operators = work.operators + d->optimizer->grafts};
 }
 
 ss_update ss_block_update(ss_distributor *d, const ss_shape *block)
@@ -148,19 +156,23 @@ static int cut_into_blocks(ss_shard_work *work, ss_pool *pool, const ss_distribu
     return SS_OK;
 }
 
-static ss_update plain_update(const ss_distributor *d, int64_t elements, int64_t rows, int64_t tensors)
+static ss_update plain_update(const ss_distributor *d, int64_t elements, int64_t rows,
+                              int64_t tensors)
 {
     const ss_optimizer_settings *optimizer = d->optimizer;
     int64_t split = d->dp->splits_optimizer ? d->storage->replicas.count : 1,
             owned = ss_ceil_div(elements, split);
     bool keeps_weights =
         d->dp->splits_optimizer && d->storage->element_bytes != d->dp->train->element_bytes;
-    int64_t values = owned * optimizer->states_per_element + ss_ceil_div(rows, split) * optimizer->states_per_row;
-    int64_t state_bytes = ss_state_bytes(optimizer, d->storage), weight_bytes = ss_mul(owned, d->storage->element_bytes);
-    return (ss_update){.step = elementwise_work(d, owned, optimizer->states_per_element, state_bytes),
-                       .state_bytes = ss_add(ss_mul(values, state_bytes), keeps_weights * weight_bytes),
-                       .scratch_bytes = optimizer->has_denominator && !optimizer->is_fused ? weight_bytes : 0,
-                       .operators = (double)tensors};
+    int64_t values = owned * optimizer->states_per_element +
+                     ss_ceil_div(rows, split) * optimizer->states_per_row;
+    int64_t state_bytes = ss_state_bytes(optimizer, d->storage),
+            weight_bytes = ss_mul(owned, d->storage->element_bytes);
+    return (ss_update){
+        .step = elementwise_work(d, owned, optimizer->states_per_element, state_bytes),
+        .state_bytes = ss_add(ss_mul(values, state_bytes), keeps_weights * weight_bytes),
+        .scratch_bytes = optimizer->has_denominator && !optimizer->is_fused ? weight_bytes : 0,
+        .operators = (double)tensors};
 }
 
 int ss_shard_work_of(ss_shard_work *out, ss_pool *pool, ss_distributor *d, int64_t shard,
@@ -179,7 +191,7 @@ int ss_shard_work_of(ss_shard_work *out, ss_pool *pool, ss_distributor *d, int64
         if (!d->optimizer->uses_blocks ||
             (piece->param->is_embedding && !d->optimizer->blocks_embeddings)) {
             plain_elements += elements;
-plain_tensors++;
+            plain_tensors++;
             plain_rows += piece->shape.dims > 0 ? piece->shape.extent[0] : 1;
             continue;
         }

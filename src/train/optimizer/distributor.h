@@ -16,8 +16,8 @@
 typedef struct {
     ss_work step, refresh;
     int64_t state_bytes;
-int64_t scratch_bytes; /* held during the step */
-double operators;
+    int64_t scratch_bytes; /* held during the step */
+    double operators;
 } ss_update;
 
 /* For the parameters of one storage in one local model. */

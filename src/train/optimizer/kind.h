@@ -14,7 +14,7 @@ typedef struct {
     bool is_packed;    /* symmetric matrices keep one triangle */
     int extra_buffers; /* of the block's size: first moment, momentum, Adam grafting */
     int64_t param_bytes, factor_bytes;
-ss_dtype gradient_dtype, factor_dtype; /* as matmuls take them */
+    ss_dtype gradient_dtype, factor_dtype; /* as matmuls take them */
 } ss_block_storage;
 
 /* `times` products of an m x k by a k x n matrix. */
@@ -24,9 +24,9 @@ typedef struct {
 
 typedef struct {
     int64_t state_bytes;
-    int moments;    /* buffers of the block's size that a step passes over */
+    int moments;                   /* buffers of the block's size that a step passes over */
     ss_dtype dtype, refresh_dtype; /* of the products */
-int operators; /* that the host issues in a step */
+    int operators;                 /* that the host issues in a step */
     int step_count, refresh_count;
     ss_product step[2 * SS_MAX_DIMS], refresh[SS_MAX_DIMS]; /* refresh comes on top of step */
     ss_shape eigh_sizes, qr_sizes;                          /* decomposed at a refresh */
@@ -41,7 +41,7 @@ typedef struct {
     /* Of a plain optimizer. */
     int states_per_element, states_per_row;
     bool has_denominator; /* which foreach works out for all parameters at once */
-bool takes_momentum; /* optimizer.momentum adds a state */
+    bool takes_momentum;  /* optimizer.momentum adds a state */
 
     /* Of a block one. What it leaves out, or cannot take, goes to AdamW. */
     ss_block_method *method;

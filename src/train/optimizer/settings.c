@@ -42,15 +42,23 @@ int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss
         .states_per_element = plain->states_per_element +
                               (plain->takes_momentum && ss_flag(scenario, SS_KEY_MOMENTUM)),
         .states_per_row = plain->states_per_row,
-        .state_bytes = ss_is(scenario, SS_KEY_STATE_DTYPE, "int8") ? 1 : ss_value(scenario, SS_KEY_STATE_DTYPE) != NULL ? ss_bytes_per_element(scenario, SS_KEY_STATE_DTYPE) : 0,
-.is_fused = ss_is(scenario, SS_KEY_IMPLEMENTATION, "fused"),
-.frequency = 1,
+        .state_bytes = ss_is(scenario, SS_KEY_STATE_DTYPE, "int8") ? 1
+                       : ss_value(scenario, SS_KEY_STATE_DTYPE) != NULL
+                           ? ss_bytes_per_element(scenario, SS_KEY_STATE_DTYPE)
+                           : 0,
+        .is_fused = ss_is(scenario, SS_KEY_IMPLEMENTATION, "fused"),
+        .frequency = 1,
         .uses_blocks = kind->method != NULL};
     out->has_denominator = plain->has_denominator;
-SS_KEYS_NEED(scenario, !out->uses_blocks || cJSON_IsFalse(ss_value(scenario, SS_KEY_PRECONDITION_EMBEDDINGS)), "parameters that are updated element by element", SS_KEY_IMPLEMENTATION, SS_KEY_STATE_DTYPE);
-SS_KEYS_NEED(scenario, out->states_per_element + out->states_per_row > 0, "an optimizer that keeps state", SS_KEY_STATE_DTYPE);
-if (!out->uses_blocks)
-return SS_OK;
+    SS_KEYS_NEED(scenario,
+                 !out->uses_blocks ||
+                     cJSON_IsFalse(ss_value(scenario, SS_KEY_PRECONDITION_EMBEDDINGS)),
+                 "parameters that are updated element by element", SS_KEY_IMPLEMENTATION,
+                 SS_KEY_STATE_DTYPE);
+    SS_KEYS_NEED(scenario, out->states_per_element + out->states_per_row > 0,
+                 "an optimizer that keeps state", SS_KEY_STATE_DTYPE);
+    if (!out->uses_blocks)
+        return SS_OK;
     if (dp->is_flat && !ss_flag(scenario, SS_KEY_USE_ORIG_PARAMS))
         return ss_invalid(err,
                           "optimizer.name %s needs the parameters' shapes, so "
@@ -59,14 +67,14 @@ return SS_OK;
     if (dp->splits_optimizer && dp->train->is_training)
         ss_note(scenario, "this optimizer splits its own work, so zero1 runs as ddp");
     dp->splits_optimizer = false;
-SS_KEYS_NEED(scenario, false, "an optimizer that zero1 splits", SS_KEY_OVERLAP_PARAM_GATHER);
+    SS_KEYS_NEED(scenario, false, "an optimizer that zero1 splits", SS_KEY_OVERLAP_PARAM_GATHER);
     read_block_keys(out, dp, scenario);
     return SS_OK;
 }
 
 int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage *storage)
 {
-return optimizer->state_bytes > 0 ? optimizer->state_bytes : storage->element_bytes;
+    return optimizer->state_bytes > 0 ? optimizer->state_bytes : storage->element_bytes;
 }
 
 int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
@@ -78,5 +86,7 @@ int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_da
         return dp->train->element_bytes;
     /* Blocks may be dealt out unevenly, so no rank is sure to hold their state. */
     bool has_even_state = storage->is_trained && !optimizer->uses_blocks;
-    return storage->element_bytes + (has_even_state ? optimizer->states_per_element * ss_state_bytes(optimizer, storage) : 0);
+    return storage->element_bytes +
+           (has_even_state ? optimizer->states_per_element * ss_state_bytes(optimizer, storage)
+                           : 0);
 }

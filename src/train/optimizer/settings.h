@@ -12,10 +12,10 @@ typedef enum { SS_LOCAL_ROWS, SS_REPLICATE, SS_ROUND_ROBIN } ss_assignment;
 typedef struct {
     const ss_optimizer_kind *kind;
     int states_per_element, states_per_row; /* of all that is not in blocks */
-    int64_t state_bytes; /* of one such value; 0 for the size of a weight */
-bool has_denominator;
-bool is_fused; /* else it is foreach */
-int64_t frequency;                      /* steps from one refresh to the next */
+    int64_t state_bytes;                    /* of one such value; 0 for the size of a weight */
+    bool has_denominator;
+    bool is_fused;     /* else it is foreach */
+    int64_t frequency; /* steps from one refresh to the next */
 
     /* The rest is for block optimizers. */
     bool uses_blocks, blocks_embeddings, grafts;

@@ -15,7 +15,7 @@ static bool add_block(ss_block_work *work, const ss_block_storage *storage, cons
         work->eigh_sizes.extent[work->eigh_sizes.dims++] = side;
     }
     work->operators = storage->is_packed ? 17 : 9;
-return true;
+    return true;
 }
 
 const ss_optimizer_kind ss_optimizer_shampoo = {

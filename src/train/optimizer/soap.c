@@ -20,7 +20,7 @@ static bool add_block(ss_block_work *work, const ss_block_storage *storage, cons
             work->qr_sizes.extent[work->qr_sizes.dims++] = side;
     }
     work->operators = 22;
-return true;
+    return true;
 }
 
 const ss_optimizer_kind ss_optimizer_soap = {

@@ -66,7 +66,7 @@ static void share_updates(ss_builder *builder, const ss_distributor *d, const ta
 {
     const ss_storage *storage = d->storage;
     if (d->dp->splits_optimizer && !d->dp->overlaps_gathers) {
-int64_t bytes = ss_mul(ss_round_up(d->shard_elements, storage->replicas.count),
+        int64_t bytes = ss_mul(ss_round_up(d->shard_elements, storage->replicas.count),
                                d->dp->train->element_bytes);
         ss_emit_blocking(builder,
                          ss_collective_op(builder->plan, SS_REPLICA_STREAM, storage->replicas,
@@ -93,12 +93,15 @@ static void emit_task(ss_builder *builder, const ss_distributor *d, const task *
     if (assignment == SS_ROUND_ROBIN)
         exchange_rows(builder, d, t, false);
     if (refreshes && !ss_is_no_work(t->update.refresh)) {
-ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.refresh), "refresh");
-ss_emit_sync(builder); /* a decomposition returns only when it is done */
-}
+        ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.refresh), "refresh");
+        ss_emit_sync(builder); /* a decomposition returns only when it is done */
+    }
     ss_hold(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
-ss_emit(builder, ss_launched(builder->plan, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.step), t->update.operators), "update");
-ss_release(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
+    ss_emit(builder,
+            ss_launched(builder->plan, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.step),
+                        t->update.operators),
+            "update");
+    ss_release(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
     share_updates(builder, d, t);
     if (assignment == SS_ROUND_ROBIN)
         exchange_rows(builder, d, t, true);
@@ -110,7 +113,8 @@ static void hold_state(ss_builder *builder, const ss_distributor *d, const task 
                              ? 0
                              : t->block_elements * d->storage->element_bytes;
     ss_hold_all_step(builder, SS_OPTIMIZER_MEMORY, t->update.state_bytes);
-    ss_hold_all_step(builder, SS_BUFFER_MEMORY, ss_mul(t->send_bytes, d->trainers.count) + copy_bytes);
+    ss_hold_all_step(builder, SS_BUFFER_MEMORY,
+                     ss_mul(t->send_bytes, d->trainers.count) + copy_bytes);
 }
 
 /* The endings get their programs in step, so one index serves them all. */
@@ -143,8 +147,9 @@ static const task *tasks_of(ss_distributor *d, const ss_shard_work *work)
         *sum = (ss_update){ss_work_add(sum->step, block.step),
                            ss_work_add(sum->refresh, block.refresh),
                            ss_add(sum->state_bytes, block.state_bytes),
-sum->scratch_bytes + ss_elements(&work->blocks.items[i]) * d->storage->element_bytes, /* the direction */
-sum->operators + block.operators};
+                           sum->scratch_bytes + ss_elements(&work->blocks.items[i]) *
+                                                    d->storage->element_bytes, /* the direction */
+                           sum->operators + block.operators};
     }
     return tasks;
 }

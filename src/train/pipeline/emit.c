@@ -25,7 +25,7 @@ static void exchange(const emitter *e, int64_t from, int64_t to, bool receives)
     if (receives) {
         ss_await(builder, SS_COMPUTE_STREAM, ss_emit(builder, op, name));
         ss_emit_sync(builder);
-ss_emit(builder, e->passes->model->reassembly, name);
+        ss_emit(builder, e->passes->model->reassembly, name);
     } else {
         ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
     }
@@ -43,9 +43,9 @@ static void emit_action(const emitter *e, int64_t index)
     bool is_last = is_last_micro_batch(e, index), travels = action.kind != SS_ACTION_WEIGHT_GRAD;
     e->passes->builder->phase = action.kind == SS_ACTION_FORWARD ? SS_FORWARD : SS_BACKWARD;
     if (action.kind == SS_ACTION_FORWARD && action.stage == 0)
-ss_emit_sync(e->passes->builder); /* to copy the micro-batch in */
-if (travels)
-exchange(e, action.stage - onwards, action.stage, true);
+        ss_emit_sync(e->passes->builder); /* to copy the micro-batch in */
+    if (travels)
+        exchange(e, action.stage - onwards, action.stage, true);
     ss_run_pass(e->passes, action.kind, e->pipeline->chunk_of[action.stage], is_last);
     if (travels)
         exchange(e, action.stage, action.stage + onwards, false);

@@ -18,7 +18,9 @@ static int64_t bytes_of(const ss_conv_shard *shard, const ss_shape *shape)
 static void add_kernel(ss_ops *ops, const ss_conv_shard *shard, ss_activity activity, ss_work work)
 {
     if (!ss_is_no_work(work))
-        ss_ops_add(ops, shard->plan->pool, ss_launched(shard->plan, ss_kernel_op(activity, work), shard->plan->k->module_operators / 2));
+        ss_ops_add(ops, shard->plan->pool,
+                   ss_launched(shard->plan, ss_kernel_op(activity, work),
+                               shard->plan->k->module_operators / 2));
 }
 
 static void add_copy(ss_ops *ops, const ss_conv_shard *shard, double bytes)
@@ -177,8 +179,9 @@ static void add_conv(ss_block_kind *kind, const ss_conv_shard *shard, const ss_c
     add_kernel(
         &kind->backward, shard, SS_BACKWARD_WORK,
         ss_work_times(1 + shard->needs_grad, ss_work_of(&plan->devices, convolution_s, &kernel)));
-    bool is_shared = shard->is_kept && shard->element_bytes == shard->train->element_bytes && ss_elements(&padded) == ss_elements(&shard->shape);
-kind->saved_bytes = is_shared ? 0 : bytes_of(shard, &padded);
+    bool is_shared = shard->is_kept && shard->element_bytes == shard->train->element_bytes &&
+                     ss_elements(&padded) == ss_elements(&shard->shape);
+    kind->saved_bytes = is_shared ? 0 : bytes_of(shard, &padded);
     if (shard->needs_grad)
         add_exchanges(&kind->backward, shard, layer, &padded, true);
 }
@@ -189,16 +192,19 @@ static int64_t output_element_bytes(const ss_conv_shard *shard, const ss_conv_la
     const ss_train_settings *train = shard->train;
     if (layer->op == SS_LAYER_RELU || layer->op == SS_LAYER_POOL)
         return shard->element_bytes;
-    bool widens = layer->op != SS_LAYER_CONV && train->is_autocast && !train->is_compiled && shard->net->has_group_norms;
+    bool widens = layer->op != SS_LAYER_CONV && train->is_autocast && !train->is_compiled &&
+                  shard->net->has_group_norms;
     return ss_max(train->element_bytes, widens * ss_dtype_bytes(SS_FP32));
 }
 
 /* A norm keeps its input, a ReLU its output, and a pool its input and where each maximum was. */
-static int64_t kept_bytes(const ss_conv_shard *shard, const ss_conv_layer *layer, const ss_shape *output)
+static int64_t kept_bytes(const ss_conv_shard *shard, const ss_conv_layer *layer,
+                          const ss_shape *output)
 {
     int64_t element_bytes = output_element_bytes(shard, layer);
     bool is_shared = shard->is_kept && element_bytes == shard->element_bytes;
-    int64_t index_bytes = layer->op == SS_LAYER_POOL ? ss_mul(ss_elements(output), sizeof(int64_t)) : 0;
+    int64_t index_bytes =
+        layer->op == SS_LAYER_POOL ? ss_mul(ss_elements(output), sizeof(int64_t)) : 0;
     return ss_add(is_shared ? 0 : ss_mul(ss_elements(&shard->shape), element_bytes), index_bytes);
 }
 
@@ -231,17 +237,22 @@ int ss_conv_block(ss_block_kind *out, ss_conv_shard *shard, const ss_conv_layer 
 {
     ss_shape output;
     SS_TRY(output_shape(&output, shard, layer, err));
-    int64_t element_bytes = output_element_bytes(shard, layer), output_bytes = ss_mul(ss_elements(&output), element_bytes);
-    int64_t both_bytes = ss_add(ss_mul(ss_elements(&shard->shape), shard->element_bytes), output_bytes);
+    int64_t element_bytes = output_element_bytes(shard, layer),
+            output_bytes = ss_mul(ss_elements(&output), element_bytes);
+    int64_t both_bytes =
+        ss_add(ss_mul(ss_elements(&shard->shape), shard->element_bytes), output_bytes);
     if (layer->op == SS_LAYER_JOIN)
         shard->passing_bytes = both_bytes;
     bool is_in_place = layer->op == SS_LAYER_RELU || layer->op == SS_LAYER_JOIN;
-    *out = (ss_block_kind){.params = layer->params, .forward_scratch_bytes = ss_add(shard->passing_bytes, is_in_place ? 0 : output_bytes), .backward_scratch_bytes = both_bytes};
+    *out = (ss_block_kind){.params = layer->params,
+                           .forward_scratch_bytes =
+                               ss_add(shard->passing_bytes, is_in_place ? 0 : output_bytes),
+                           .backward_scratch_bytes = both_bytes};
     (layer->op == SS_LAYER_CONV ? add_conv : add_elementwise)(out, shard, layer, &output);
     shard->shape = output;
-shard->element_bytes = element_bytes;
-shard->is_kept = layer->op == SS_LAYER_RELU && out->saved_bytes > 0;
-shard->passing_bytes *= !layer->ends_module;
+    shard->element_bytes = element_bytes;
+    shard->is_kept = layer->op == SS_LAYER_RELU && out->saved_bytes > 0;
+    shard->passing_bytes *= !layer->ends_module;
     shard->needs_grad |= layer->params.count > 0;
     return SS_OK;
 }

@@ -21,9 +21,9 @@ typedef struct {
     int cut_count;
     ss_shape shape;  /* of this rank's part of the tensor so far */
     bool needs_grad; /* whether that tensor does */
-bool is_kept; /* for backward, already */
-int64_t element_bytes;
-int64_t passing_bytes; /* of a join, which stay alive until its module returns */
+    bool is_kept;    /* for backward, already */
+    int64_t element_bytes;
+    int64_t passing_bytes; /* of a join, which stay alive until its module returns */
 } ss_conv_shard;
 
 /* Builds the layer's block, and moves the shard on to its output. */

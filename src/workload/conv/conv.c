@@ -138,7 +138,7 @@ static int plan_convnet(ss_plan *plan, ss_error *err)
     SS_TRY(ss_training_new(&training, plan, ranks, err));
     training->own = whole;
     whole->train = &training->settings;
-whole->element_bytes = training->settings.element_bytes;
+    whole->element_bytes = training->settings.element_bytes;
     plan->parameters = net->parameters;
     SS_TRY(add_models(training, whole, err));
     cJSON *details = ss_json_own(plan->pool, cJSON_CreateObject());

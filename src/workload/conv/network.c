@@ -149,7 +149,8 @@ static int add_pair(stack *s, int64_t channels, ss_error *err)
         SS_TRY(add_layer(s, cubic(SS_LAYER_CONV, channels, (ss_window){3, 1, 1, 1, false}), false,
                          err));
         SS_TRY(add_layer(s, (ss_conv_layer){.op = SS_LAYER_NORM}, false, err));
-        SS_TRY(add_layer(s, (ss_conv_layer){.op = SS_LAYER_RELU, .ends_module = i == 1}, false, err));
+        SS_TRY(
+            add_layer(s, (ss_conv_layer){.op = SS_LAYER_RELU, .ends_module = i == 1}, false, err));
     }
     return SS_OK;
 }

@@ -30,15 +30,19 @@ static void add_linear(recommender *r, ss_block_kind *kind, int64_t in, int64_t 
 {
     ss_plan *plan = r->plan;
     double batch = (double)r->train->micro_batch;
-    ss_layer_work work = ss_linear(&plan->devices, batch, (double)in, (double)out, r->train->linear_dtype);
-double operators = plan->k->module_operators; /* a linear layer and its activation are two modules */
+    ss_layer_work work =
+        ss_linear(&plan->devices, batch, (double)in, (double)out, r->train->linear_dtype);
+    double operators =
+        plan->k->module_operators; /* a linear layer and its activation are two modules */
     const char *name = ss_format(plan->pool, "%" PRId64, kind->params.count);
     ss_params_add(&kind->params, plan->pool, name, SS_SHAPE(out, in));
     if (has_bias)
         ss_params_add(&kind->params, plan->pool, ss_format(plan->pool, "%s.bias", name),
                       SS_SHAPE(out));
-    ss_ops_add(&kind->forward, plan->pool, ss_launched(plan, ss_kernel_op(SS_FORWARD_WORK, work.forward), operators));
-    ss_ops_add(&kind->backward, plan->pool, ss_launched(plan, ss_kernel_op(SS_BACKWARD_WORK, ss_backward_of(&work)), operators));
+    ss_ops_add(&kind->forward, plan->pool,
+               ss_launched(plan, ss_kernel_op(SS_FORWARD_WORK, work.forward), operators));
+    ss_ops_add(&kind->backward, plan->pool,
+               ss_launched(plan, ss_kernel_op(SS_BACKWARD_WORK, ss_backward_of(&work)), operators));
     kind->saved_bytes =
         ss_add(kind->saved_bytes, ss_to_size(batch * (double)(in * r->train->element_bytes)));
     r->flops += 2 * batch * (double)in * (double)out;
@@ -179,14 +183,15 @@ static void fill_model(ss_local_model *model, const recommender *r, const rank_l
 {
     ss_pool *pool = r->plan->pool;
 
-ss_block_kind *lookup = SS_NEW(pool, ss_block_kind, 1),
+    ss_block_kind *lookup = SS_NEW(pool, ss_block_kind, 1),
                   *arrival = SS_NEW(pool, ss_block_kind, 1);
-add_named(r, &lookup->forward, "inputs", ss_host_op(r->plan, r->plan->k->lookup_operators));
+    add_named(r, &lookup->forward, "inputs", ss_host_op(r->plan, r->plan->k->lookup_operators));
     for (ss_sharding type = SS_TABLE_WISE; type < SS_AUTO_SHARDING; type++)
         if (r->total.shards[type] > 0)
             add_id_exchange(r, &lookup->forward, load, type);
     ss_ops_join(&lookup->forward, pool);
-SS_PUSH(pool, lookup->forward, (ss_op){.kind = SS_HOST_SYNC}); /* the host needs the ids' sizes */
+    SS_PUSH(pool, lookup->forward,
+            (ss_op){.kind = SS_HOST_SYNC}); /* the host needs the ids' sizes */
     ss_ops_add(&lookup->forward, pool, ss_kernel_op(SS_FORWARD_WORK, load->lookups));
     for (ss_sharding type = SS_TABLE_WISE; type < SS_AUTO_SHARDING; type++)
         if (r->total.shards[type] > 0) {

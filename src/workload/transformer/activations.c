@@ -5,23 +5,19 @@
 
 #define FP32_BYTES 4.0
 
-/* Under autocast, embeddings and norms give fp32, and so the residual stream stays in it. */
-static double stream_element_bytes(const ss_layer_setting *s)
-{
-    return s->is_autocast ? fmax(FP32_BYTES, s->element_bytes) : s->element_bytes;
-}
-
 static double stream_bytes(const ss_layer_setting *s)
 {
-    return (double)s->model->hidden * stream_element_bytes(s) / s->outer_split;
+    return (double)s->model->hidden * ss_stream_element_bytes(s) / s->outer_split;
 }
 
 /* Per element. An unfused norm keeps its input in fp32, and the normalised values too. */
 static double norm_bytes(const ss_layer_setting *s)
 {
     if (s->fusion != SS_FUSE_NOTHING || s->is_compiled)
-        return stream_element_bytes(s);
-    return FP32_BYTES + (ss_transformer_parts(s->model).keeps_fp32_norms ? FP32_BYTES : stream_element_bytes(s));
+        return ss_stream_element_bytes(s);
+    return FP32_BYTES + (ss_transformer_parts(s->model).keeps_fp32_norms
+                             ? FP32_BYTES
+                             : ss_stream_element_bytes(s));
 }
 
 static double norms_bytes(const ss_layer_setting *s)
@@ -31,7 +27,6 @@ static double norms_bytes(const ss_layer_setting *s)
     return norm_bytes(s) * (parts.norms * (double)s->model->hidden / s->outer_split + qk_width);
 }
 
-
 static double matmul_input_width(const ss_layer_setting *s)
 {
     return (double)s->model->hidden / (s->regathers_inputs ? s->outer_split : 1);
@@ -40,7 +35,8 @@ static double matmul_input_width(const ss_layer_setting *s)
 /* Matmuls share an input unless autocast gives each a copy. In fp8 they keep only the cast one. */
 static double matmul_inputs_bytes(const ss_layer_setting *s)
 {
-    double copies = s->is_autocast && !s->is_compiled ? ss_transformer_parts(s->model).input_matrices : 2;
+    double copies =
+        s->is_autocast && !s->is_compiled ? ss_transformer_parts(s->model).input_matrices : 2;
     double width = copies * matmul_input_width(s) + (double)s->local.ffn;
     return s->linear_dtype == SS_FP8 ? width + (double)s->local.query : width * s->element_bytes;
 }
@@ -70,14 +66,18 @@ static double mlp_bytes(const ss_layer_setting *s)
 static double whole_layer_bytes(const ss_layer_setting *s, bool keeps_scores)
 {
     double mask_bytes = s->has_dropout ? 2 * (double)s->model->hidden / s->outer_split : 0;
-    return norms_bytes(s) + matmul_inputs_bytes(s) + attention_bytes(s, keeps_scores) + mlp_bytes(s) + mask_bytes;
+    return norms_bytes(s) + matmul_inputs_bytes(s) + attention_bytes(s, keeps_scores) +
+           mlp_bytes(s) + mask_bytes;
 }
 
 /* The attention's output, every other matmul's, and those of sequence parallelism's reductions. */
 static double selected_bytes(const ss_layer_setting *s)
 {
-    double hidden = (double)s->model->hidden, reduced = s->outer_split > 1 ? 2 * hidden / s->outer_split : 0;
-    return (hidden + reduced + (double)(2 * s->local.query + s->local.key + s->local.ffn)) * s->element_bytes + FP32_BYTES * (double)s->local.heads;
+    double hidden = (double)s->model->hidden,
+           reduced = s->outer_split > 1 ? 2 * hidden / s->outer_split : 0;
+    return (hidden + reduced + (double)(2 * s->local.query + s->local.key + s->local.ffn)) *
+               s->element_bytes +
+           FP32_BYTES * (double)s->local.heads;
 }
 
 static double kept_bytes(const ss_layer_setting *s, ss_redo redo)
@@ -85,7 +85,9 @@ static double kept_bytes(const ss_layer_setting *s, ss_redo redo)
     if (redo == SS_REDO_NONE || redo == SS_REDO_ATTENTION)
         return whole_layer_bytes(s, redo == SS_REDO_NONE);
     double qkv_bytes = (double)(s->local.query + 2 * s->local.key) * s->element_bytes;
-    return stream_bytes(s) + (redo == SS_REDO_OP ? selected_bytes(s) : redo == SS_REDO_SAVE_QKV ? qkv_bytes : 0);
+    return stream_bytes(s) + (redo == SS_REDO_OP         ? selected_bytes(s)
+                              : redo == SS_REDO_SAVE_QKV ? qkv_bytes
+                                                         : 0);
 }
 
 /* The stream's gradient, and two as wide as the MLP or as the scores. */
@@ -97,7 +99,8 @@ static double gradient_bytes(const ss_layer_setting *s)
 ss_activations ss_layer_activations(const ss_layer_setting *s, ss_redo redo)
 {
     double all = whole_layer_bytes(s, true), kept = fmin(all, kept_bytes(s, redo));
-    return (ss_activations){s->tokens * kept, s->tokens * gradient_bytes(s), s->tokens * (all - kept + gradient_bytes(s))};
+    return (ss_activations){s->tokens * kept, s->tokens * gradient_bytes(s),
+                            s->tokens * (all - kept + gradient_bytes(s))};
 }
 
 static double logit_bytes(const ss_layer_setting *s)
@@ -107,18 +110,22 @@ static double logit_bytes(const ss_layer_setting *s)
 
 ss_activations ss_head_activations(const ss_layer_setting *s)
 {
-    double kept = norm_bytes(s) * (double)s->model->hidden / s->outer_split + matmul_input_width(s) * s->element_bytes;
+    double kept = norm_bytes(s) * (double)s->model->hidden / s->outer_split +
+                  matmul_input_width(s) * s->element_bytes;
     kept += ss_transformer_parts(s->model).caps_logits ? logit_bytes(s) : 0;
-    return (ss_activations){s->tokens * kept, s->tokens * logit_bytes(s), s->tokens * logit_bytes(s)};
+    return (ss_activations){s->tokens * kept, s->tokens * logit_bytes(s),
+                            s->tokens * logit_bytes(s)};
 }
 
 /*
  * PyTorch's cross-entropy keeps fp32 log-probabilities, and its backward makes two more such
- * tensors, or three when the vocabulary is split. A fused one keeps the logits, and makes their gradient.
+ * tensors, or three when the vocabulary is split. A fused one keeps the logits, and makes their
+ * gradient.
  */
 ss_activations ss_loss_activations(const ss_layer_setting *s)
 {
-    double logits = s->tokens * logit_bytes(s), wide = logits * fmax(1, FP32_BYTES / s->element_bytes);
+    double logits = s->tokens * logit_bytes(s),
+           wide = logits * fmax(1, FP32_BYTES / s->element_bytes);
     if (s->fuses_loss)
         return (ss_activations){logits, 0, logits};
     return (ss_activations){wide, logits + wide, (s->tp > 1 && s->uses_dtensor ? 3 : 2) * wide};
@@ -126,6 +133,7 @@ ss_activations ss_loss_activations(const ss_layer_setting *s)
 
 ss_passing_blocks ss_passing_activations(const ss_layer_setting *s)
 {
-    return (ss_passing_blocks){.logit_bytes = s->has_loss && !s->fuses_loss ? s->tokens * logit_bytes(s) : 0,
+    return (ss_passing_blocks){
+        .logit_bytes = s->has_loss && !s->fuses_loss ? s->tokens * logit_bytes(s) : 0,
         .sequence_bytes = s->outer_split > 1 && !s->regathers_inputs ? ss_hidden_bytes(s) : 0};
 }

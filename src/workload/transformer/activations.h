@@ -1,9 +1,9 @@
 /*
  * The tensors that a transformer keeps for backward, counted one by one as PyTorch keeps them.
  *
- * An eager Llama layer keeps, per token and in 16 bits: the inputs of its two norms (2h each), of its
- * matmuls (4h + 2f), attention's q, k, v, output and row sums (4q + 4k + 4a), and the gate, the up
- * projection and the activation (6f). For Llama-3 8B that is 168,064 bytes.
+ * An eager Llama layer keeps, per token and in 16 bits: the inputs of its two norms (2h each), of
+ * its matmuls (4h + 2f), attention's q, k, v, output and row sums (4q + 4k + 4a), and the gate, the
+ * up projection and the activation (6f). For Llama-3 8B that is 168,064 bytes.
  */
 #ifndef SS_WORKLOAD_TRANSFORMER_ACTIVATIONS_H
 #define SS_WORKLOAD_TRANSFORMER_ACTIVATIONS_H

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     ss_work first, middle, last;
     double operators;
-bool gathers, reduces;           /* over tp, before and after */
+    bool gathers, reduces;           /* over tp, before and after */
     bool gathers_keys, reduces_keys; /* over cp */
 } segment;
 
@@ -26,9 +26,8 @@ static void add(const writer *w, ss_op op)
 
 static void add_kernel(const writer *w, ss_work work, double operators)
 {
-add(w, ss_launched(w->maker->plan, ss_kernel_op(w->activity, work), operators));
+    add(w, ss_launched(w->maker->plan, ss_kernel_op(w->activity, work), operators));
 }
-
 
 /* The `hidden` work runs beside the collective; without any, the collective blocks the compute
  * stream. */
@@ -131,7 +130,7 @@ static void set_activations(ss_block_kind *kind, ss_activations activations)
 const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, bool has_window)
 {
     const ss_layer_setting *setting = &maker->layer;
-    
+
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     ss_half_layer halves[] = {ss_attention_half(setting, has_window), ss_mlp_half(setting)};
     /* A half's forward is a sixth of the layer's operators, and its backward a third. */
@@ -142,10 +141,13 @@ const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, b
                     forward_segment(&halves[half], issued[half] * operators, half == 0));
     for (int half = 0; redo != SS_REDO_NONE && half < 2; half++)
         add_segment(&(writer){maker, &kind->backward, SS_RECOMPUTE_WORK},
-                    redone_segment(&halves[half], issued[half] * ss_redo_operators(setting, redo) / 2, half == 0, redo));
+                    redone_segment(&halves[half],
+                                   issued[half] * ss_redo_operators(setting, redo) / 2, half == 0,
+                                   redo));
     for (int half = 1; half >= 0; half--)
-        add_segment(&(writer){maker, &kind->backward, SS_BACKWARD_WORK},
-                    backward_segment(maker, kind, &halves[half], issued[half] * 2 * operators, half == 0));
+        add_segment(
+            &(writer){maker, &kind->backward, SS_BACKWARD_WORK},
+            backward_segment(maker, kind, &halves[half], issued[half] * 2 * operators, half == 0));
 
     kind->params = ss_layer_params(maker->plan->pool, setting->model, maker->tp.count);
     kind->is_recomputed = redo != SS_REDO_NONE && redo != SS_REDO_ATTENTION;
@@ -159,9 +161,13 @@ static ss_block_kind *end_block(const ss_block_maker *maker, ss_layer_work work,
 {
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK},
-                (segment){.middle = work.forward, .operators = maker->plan->k->module_operators, .gathers = is_head, .reduces = !is_head});
+                (segment){.middle = work.forward,
+                          .operators = maker->plan->k->module_operators,
+                          .gathers = is_head,
+                          .reduces = !is_head});
     add_segment(&(writer){maker, &kind->backward, SS_BACKWARD_WORK},
-                (segment){.middle = backward_of(maker, kind, &work), .operators = maker->plan->k->module_operators,
+                (segment){.middle = backward_of(maker, kind, &work),
+                          .operators = maker->plan->k->module_operators,
                           .gathers = !is_head,
                           .reduces = is_head});
     return kind;
@@ -171,7 +177,7 @@ const ss_block_kind *ss_embedding_block(const ss_block_maker *maker)
 {
     ss_block_kind *kind = end_block(maker, ss_embedding_work(&maker->layer), false);
     kind->only_looks_up = true;
-kind->params = ss_embedding_params(maker->plan->pool, maker->layer.model, maker->tp.count);
+    kind->params = ss_embedding_params(maker->plan->pool, maker->layer.model, maker->tp.count);
     return kind;
 }
 
@@ -180,7 +186,8 @@ const ss_block_kind *ss_head_block(const ss_block_maker *maker)
     ss_block_kind *kind = end_block(maker, ss_head_work(&maker->layer), true);
     kind->params = ss_head_params(maker->plan->pool, maker->layer.model, maker->tp.count,
                                   maker->head_has_weight);
-    kind->borrowed_elements = maker->head_has_weight ? 0 : maker->layer.local.vocab * maker->layer.model->hidden;
+    kind->borrowed_elements =
+        maker->head_has_weight ? 0 : maker->layer.local.vocab * maker->layer.model->hidden;
     set_activations(kind, ss_head_activations(&maker->layer));
     return kind;
 }
@@ -189,8 +196,10 @@ const ss_block_kind *ss_loss_block(const ss_block_maker *maker)
 {
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     ss_layer_work work = ss_loss_work(&maker->layer);
-    add_kernel(&(writer){maker, &kind->forward, SS_FORWARD_WORK}, work.forward, maker->plan->k->module_operators);
-    add_kernel(&(writer){maker, &kind->backward, SS_BACKWARD_WORK}, work.input_grad, maker->plan->k->module_operators);
+    add_kernel(&(writer){maker, &kind->forward, SS_FORWARD_WORK}, work.forward,
+               maker->plan->k->module_operators);
+    add_kernel(&(writer){maker, &kind->backward, SS_BACKWARD_WORK}, work.input_grad,
+               maker->plan->k->module_operators);
     kind->is_outside_model = true;
     set_activations(kind, ss_loss_activations(&maker->layer));
     return kind;

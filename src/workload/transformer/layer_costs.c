@@ -27,7 +27,8 @@ static double elementwise_s(const ss_device *device, const void *kernel)
     const ss_constants *k = device->k;
     double norm_bytes = s->fusion == SS_FUSE_NOTHING && !s->is_compiled ? k->unfused_norm_bytes : 0;
     double bytes =
-        (k->residual_bytes + norm_bytes) / 2 * (double)s->model->hidden / s->outer_split +
+        (k->residual_bytes * ss_stream_element_bytes(s) / s->element_bytes + norm_bytes) / 2 *
+            (double)s->model->hidden / s->outer_split +
         k->inner_bytes * pass->width;
     return traffic_s(device, s, bytes) * k->elementwise_time *
            (s->is_compiled             ? k->compiled_traffic
@@ -147,7 +148,7 @@ double ss_layer_operators(const ss_layer_setting *s)
     double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
     if (s->is_compiled)
         return k->compiled_operators * operators;
-    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0) ;
+    return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0);
 }
 
 double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)

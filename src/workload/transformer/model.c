@@ -12,8 +12,8 @@ typedef struct ss_architecture {
     bool lacks_output_bias; /* whatever model.attention_bias says */
     bool has_head_bias, fuses_qkv, fuses_gate;
     bool is_gemma; /* its norms scale in fp32 */
-bool caps_logits;
-bool is_transposed; /* matrices are stored [in, out] */
+    bool caps_logits;
+    bool is_transposed; /* matrices are stored [in, out] */
 } architecture;
 
 /* In the order of the words of model.architecture. */
@@ -21,8 +21,8 @@ static const architecture architectures[] = {
     {.norms = 2},                                                               /* llama */
     {.norms = 2, .has_qkv_bias = true},                                         /* qwen2 */
     {.norms = 2, .qk_norm = QK_NORM_PER_HEAD},                                  /* qwen3 */
-    {.norms = 4, .is_gemma = true, .caps_logits = true}, /* gemma2 */
-    {.norms = 4, .is_gemma = true, .qk_norm = QK_NORM_PER_HEAD},                                  /* gemma3 */
+    {.norms = 4, .is_gemma = true, .caps_logits = true},                        /* gemma2 */
+    {.norms = 4, .is_gemma = true, .qk_norm = QK_NORM_PER_HEAD},                /* gemma3 */
     {.norms = 1, .has_biases = true, .has_head_bias = true},                    /* phi */
     {.norms = 2, .fuses_qkv = true, .fuses_gate = true},                        /* phi3 */
     {.norms = 0},                                                               /* olmo */
@@ -244,8 +244,12 @@ double ss_transformer_flops_per_token(const ss_transformer *model, int64_t seq_l
 ss_layer_parts ss_transformer_parts(const ss_transformer *model)
 {
     const architecture *kind = model->architecture;
-    return (ss_layer_parts){.norms = kind->norms > 0 ? kind->norms : 2, .has_qk_norms = kind->qk_norm != NO_QK_NORM,
-        .input_matrices = (kind->fuses_qkv ? 1 : 3) + 1 + (model->is_gated && !kind->fuses_gate), .caps_logits = kind->caps_logits, .keeps_fp32_norms = kind->is_gemma};
+    return (ss_layer_parts){.norms = kind->norms > 0 ? kind->norms : 2,
+                            .has_qk_norms = kind->qk_norm != NO_QK_NORM,
+                            .input_matrices = (kind->fuses_qkv ? 1 : 3) + 1 +
+                                              (model->is_gated && !kind->fuses_gate),
+                            .caps_logits = kind->caps_logits,
+                            .keeps_fp32_norms = kind->is_gemma};
 }
 
 bool ss_layer_has_window(const ss_transformer *model, int64_t layer)

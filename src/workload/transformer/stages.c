@@ -74,8 +74,8 @@ static void add_blocks(const ss_training *training, const ss_block_maker *maker,
         }
         if (stage == pipeline->stages - 1)
             ss_add_root_block(model, "head", ss_head_block(maker));
-if (stage == pipeline->stages - 1 && maker->layer.has_loss)
-ss_add_block(model, "loss", ss_loss_block(maker));
+        if (stage == pipeline->stages - 1 && maker->layer.has_loss)
+            ss_add_block(model, "loss", ss_loss_block(maker));
     }
 }
 
