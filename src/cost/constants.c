@@ -69,12 +69,11 @@ static void resolve(ss_constants *out, const ss_gpu *gpu, const char *fabric,
 ss_constants ss_default_constants(void)
 {
     ss_constants k;
-    resolve(&k, &(ss_gpu){.name = "", .generation = ""}, "", "", NULL);
+    resolve(&k, &(ss_gpu){.name = "", .generation = ""}, "", NULL);
     return k;
 }
 
-void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const char *framework,
-                          const cJSON *calibration)
+void ss_constants_resolve(ss_constants *out, const ss_machine *machine, const cJSON *calibration)
 {
     SS_EACH_NODE_TYPE (type, machine) {
         resolve(&out[type->gpu_type], &type->gpu, machine->network.fabric, calibration);

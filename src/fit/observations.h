@@ -36,7 +36,7 @@ typedef struct {
     ss_texts sets;        /* KEY=VALUE, for every scenario */
     const char *op;       /* for logs that name none, or NULL */
     int64_t gpus;         /* for logs that list no ranks, or 0 */
-    bool needs_no_time; /* a points file may then lack measured.time_s */
+    bool needs_no_time;   /* a points file may then lack measured.time_s */
     bool has_used_op, has_used_gpus;
     SS_VECTOR(ss_observation) items;
     ss_texts remarks;
