@@ -11,10 +11,17 @@ libsimshard_a_SOURCES += \
 	src/scenario/import/tables.c \
 	src/scenario/import/topology.c \
 	src/scenario/key_types.h \
-	src/scenario/key_types_platform.h \
 	src/scenario/keys.c \
 	src/scenario/keys.def \
 	src/scenario/keys.h \
+	src/scenario/keys/conv.def \
+	src/scenario/keys/conv_types.h \
+	src/scenario/keys/platform.def \
+	src/scenario/keys/platform_types.h \
+	src/scenario/keys/tables.def \
+	src/scenario/keys/tables_types.h \
+	src/scenario/keys/train.def \
+	src/scenario/keys/train_types.h \
 	src/scenario/printed_tensor.c \
 	src/scenario/resolve.c \
 	src/scenario/review.c \

@@ -1,4 +1,4 @@
-/* The types that keys.def names. Only keys.c includes this. */
+/* The types that keys.def names; those of its parts are beside them, in keys/. Only keys.c includes this. */
 #ifndef SS_SCENARIO_KEY_TYPES_H
 #define SS_SCENARIO_KEY_TYPES_H
 
@@ -79,7 +79,7 @@ static const ss_type algorithm = {WORDS("auto", "ring", "tree", "nvls", "nvls_tr
 static const ss_type protocol = {WORDS("auto", "ll", "ll128", "simple")};
 static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPUS_PER_NODE)};
 
-#include "scenario/key_types_platform.h"
+#include "scenario/keys/platform_types.h"
 
 static const ss_type model_type = {VARIANTS(SS_MODELS)};
 static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",
@@ -97,51 +97,11 @@ static const ss_type unit = {
     FIELDS(REQUIRED("params", shapes), OPTIONAL("repeat", repeats), OPTIONAL("flops", flops))};
 static const ss_type units = {LIST(unit, 0, SS_MAX_LAYERS)};
 
-static const ss_type layer_op = {WORDS("conv", "pool", "norm", "relu")};
-static const ss_type window_side = {WHOLE(1, 1024)};
-static const ss_type window = {WHOLE(1, 1024), LIST(window_side, 1, 3)};
-static const ss_type margin = {WHOLE(0, 1024), LIST(few, 1, 3)};
-static const ss_type layer = {WORDS("pool", "norm", "relu"),
-                              FIELDS(REQUIRED("op", layer_op), OPTIONAL("out_channels", width),
-                                     OPTIONAL("kernel", window), OPTIONAL("stride", window),
-                                     OPTIONAL("padding", margin), OPTIONAL("dilation", window),
-                                     OPTIONAL("groups", width), OPTIONAL("periodic", flag),
-                                     OPTIONAL("transposed", flag), OPTIONAL("bias", flag))};
-static const ss_type layers = {WHOLE(1, SS_MAX_LAYERS), LIST(layer, 1, SS_MAX_LAYERS)};
-static const ss_type conv_input = {LIST(width, 3, 5)};
+#include "scenario/keys/conv_types.h"
 
-static const ss_type sharding = {WORDS("data_parallel", "table_wise", "row_wise", "column_wise",
-                                       "table_row_wise", "table_column_wise", "grid_shard",
-                                       "auto")};
-static const ss_type kernel = {WORDS("fused", "fused_uvm", "fused_uvm_caching", "dense")};
-static const ss_type table = {
-    FIELDS(OPTIONAL("name", text), REQUIRED("rows", extent), REQUIRED("dim", width),
-           OPTIONAL("pooling", amount), OPTIONAL("sharding", sharding), OPTIONAL("kernel", kernel),
-           OPTIONAL("min_width", width), OPTIONAL("cache_ratio", fraction))};
-static const ss_type tables = {.text = true, LIST(table, 1, SS_MAX_LAYERS)};
-static const ss_type widths = {LIST(width, 0, 1024)};
-static const ss_type bottom_widths = {LIST(width, 2, 1024)};
+#include "scenario/keys/tables_types.h"
 
-static const ss_type framework = {WORDS("pytorch", "torchtitan", "llm-foundry", "fms-fsdp",
-                                        "megatron-core", "megatron-legacy", "nanotron", "maxtext")};
-static const ss_type dp = {VARIANTS(SS_DATA_PARALLELISMS)};
-static const ss_type schedule = {VARIANTS(SS_SCHEDULES)};
-static const ss_type dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8")};
-static const ss_type state_dtype = {WORDS("fp64", "fp32", "fp16", "bf16", "fp8", "int8")};
-static const ss_type attention = {WORDS("flash1", "flash2", "flash3", "cudnn")};
-static const ss_type fusion = {WORDS("none", "norms", "all")};
-static const ss_type graphs = {.flag = true, WORDS("attention")};
-static const ss_type implementation = {WORDS("foreach", "fused")};
-static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
-static const ss_type prefetch = {WORDS("pre", "post", "none")};
-static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};
-
-static const ss_type optimizer = {VARIANTS(SS_OPTIMIZERS)};
-static const ss_type grafting = {WORDS("none", "sgd", "adam")};
-static const ss_type distributor = {WORDS("auto", "hybrid")};
-static const ss_type assignment = {WORDS("default", "replicate", "round_robin")};
-static const ss_type coefficient = {REAL(-1e18, 1e18)};
-static const ss_type balance = {WORDS("memory", "time"), LIST(coefficient, 1, 8)};
+#include "scenario/keys/train_types.h"
 
 const char *const ss_collective_names[] = {"all_reduce", "all_gather", "reduce_scatter",
                                            "all_to_all", "broadcast",  "reduce",
