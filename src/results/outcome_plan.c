@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The largest cluster in the measurements that the constants were fitted to. */
-enum { MOST_MEASURED_GPUS = 2160 };
+enum { MOST_MEASURED_GPUS = 11616 };
 
 int64_t ss_first_of_most(const double *values, int64_t count)
 {
@@ -175,7 +175,7 @@ static void note_unmeasured(const ss_plan *plan)
     ss_unmeasured unmeasured = ss_unmeasured_in(plan);
     const char *gpu = plan->devices.of[0].gpu->name, *what = unmeasured.workload;
     if (what == NULL && unmeasured.doublings > 0)
-        what = "more than about 2,000 GPUs";
+        what = "more than about 12,000 GPUs";
     if (what == NULL && unmeasured.fabric)
         what = "the fabric ethernet";
     if (what == NULL && unmeasured.gpu && *gpu != '\0')

@@ -63,7 +63,8 @@ static void add_part(ss_outcome *outcome, int index)
         double share = part->weight * (double)result->folded.ranks.items[class].size / ranks;
         values[SS_COLUMN_COMPUTE] += share * spent->compute_s;
         values[SS_COLUMN_EXPOSED_COMM] += share * spent->exposed_s;
-        values[SS_COLUMN_COMM] += share * spent->comm_s;
+        values[SS_COLUMN_HOST_BOUND] += share * spent->host_s;
+values[SS_COLUMN_COMM] += share * spent->comm_s;
         values[SS_COLUMN_FORWARD] += share * spent->forward_s;
     }
     values[SS_COLUMN_INTRA_NODE] += part->weight * result->folded.intra_node_bytes;
@@ -81,11 +82,11 @@ static void set_times(ss_outcome *outcome)
     outcome->ranks.optimizer_s = SS_NEW(plan->pool, double, plan->mesh.ranks);
     for (int column = SS_COLUMN_TIME; column <= SS_COLUMN_COMM; column++)
         values[column] = 0;
-    values[SS_COLUMN_INTRA_NODE] = values[SS_COLUMN_INTER_NODE] = 0;
+    values[SS_COLUMN_INTRA_NODE] = values[SS_COLUMN_INTER_NODE] = values[SS_COLUMN_HOST_BOUND] = 0;
     for (int part = 0; part < plan->part_count; part++)
         add_part(outcome, part);
     double step_s = values[SS_COLUMN_TIME] = ss_step_s(plan, &outcome->sim);
-    values[SS_COLUMN_HOST_BOUND] = without_rounding(ss_path_s(outcome, SS_HOST_WORK), step_s);
+    values[SS_COLUMN_HOST_BOUND] = without_rounding(values[SS_COLUMN_HOST_BOUND], step_s);
     if (plan->part_count == 1 ||
         plan->parts[1].phase == SS_BACKWARD) /* the first part is all forward */
         values[SS_COLUMN_FORWARD] = outcome->sim.parts[0].end_s;

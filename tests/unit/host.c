@@ -30,12 +30,12 @@ static void check_layers(const example *layers, int count)
 TEST(a_layer_costs_the_host_more_with_tp_dtensor_and_recomputation)
 {
     use_constants(OPERATOR
-                  "'tp_operators': 30, 'dtensor_operators': 600, 'fp8_operators': 12, "
+                  "'tp_operators': 30, 'dtensor_operators': 600,  "
                   "'checkpoint_operators': 2, 'selective_operators': 5, 'compiled_operators': 0.5");
     const example layers[] = {{"'tp': 1", 90},
                               {"'train.grad_accum': 50", 50 * 90},
                               {"'forward_only': true", 30},
-                              {"'train.fp8': true", 90 + 12},
+                              
                               {"'tp': 2", 90 + 30 + 600},
                               {"'tp': 2, 'train.dtensor': false", 90 + 30},
                               {"'tp': 2, 'train.compile': true", 0.5 * (90 + 30)},

@@ -256,7 +256,8 @@ static void await_issue(ss_actor *actor, const ss_op *op)
     set_doing(actor, SS_UNISSUED);
     sleep_for(rank->run, wait_s);
     change_count(rank, count, -1);
-    actor->path_s[SS_HOST_WORK] += wait_s;
+actor->doing = SS_STARTING;
+actor->path_s[SS_HOST_WORK] += wait_s;
 }
 
 static void run_sync(ss_actor *actor, const ss_op *op)
@@ -269,7 +270,8 @@ static void run_sync(ss_actor *actor, const ss_op *op)
 static void record_host(const ss_actor *actor, const ss_op *op)
 {
     ss_run_state *run = actor->rank->run;
-    double end_s = host_clock_s(actor) + run->clock_offset_s;
+    /* An allocation is shown where the GPU comes to it, beside the kernel that it is for. */
+double end_s = (op->host_s > 0 ? host_clock_s(actor) : ss_now_s()) + run->clock_offset_s;
     if (run->records_events && (op->host_s > 0 || op->kind == SS_HOST))
         SS_PUSH(run->plan->pool, run->result->events,
                 (ss_event){(int32_t)(actor->rank - run->ranks), SS_HOST_STREAM, op, NULL,

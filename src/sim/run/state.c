@@ -18,7 +18,10 @@ void ss_count_time(ss_rank_state *rank)
         spent->exposed_s += elapsed_s;
     else if (rank->launching > 0)
         spent->compute_s += elapsed_s;
-    if (rank->transferring > 0)
-        spent->comm_s += elapsed_s;
+    bool only_launches = rank->computing + rank->transferring == 0 && rank->launching > 0;
+if (only_launches || rank->actors[SS_COMPUTE_STREAM]->doing == SS_UNISSUED)
+spent->host_s += elapsed_s;
+if (rank->transferring > 0)
+spent->comm_s += elapsed_s;
     spent->taken_s += ss_taken_share(rank) * elapsed_s;
 }

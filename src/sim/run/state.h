@@ -44,7 +44,8 @@ struct ss_rank_state {
     const ss_rank_class *class;
     ss_class_result *result;
     ss_actor *actors[SS_STREAM_COUNT];      /* NULL for a stream that it does not use */
-    int computing, transferring, launching; /* streams; the last wait for the host beside compute */
+    int computing, transferring; /* streams */
+int launching; /* other streams than compute that wait for the host */
     int taking;                             /* transfers under way, */
     double taken_share;                     /* and what they would take of the GPU */
     bool is_slowed;                         /* a kernel has planned its end for that share, */

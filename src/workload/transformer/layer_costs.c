@@ -46,6 +46,13 @@ bool ss_runs_flash3(const ss_device *device)
     return ss_equal(device->gpu->generation, "hopper");
 }
 
+static double flash_factor(const ss_device *device, const ss_layer_setting *s)
+{
+    const ss_constants *k = device->k;
+    bool is_old = s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
+    return k->attention_time * k->throttled_time * (is_old ? k->flash2_time : 1) * (s->attention == SS_FLASH1 ? k->flash1_time : 1);
+}
+
 /* The width is how far back a token attends. */
 static double attention_s(const ss_device *device, const void *kernel)
 {
@@ -56,19 +63,17 @@ static double attention_s(const ss_device *device, const void *kernel)
     if (!s->is_flash)
         return ss_flops_s(device, 4 * s->tokens * s->seq_len * (double)s->local.query, s->dtype) +
                traffic_s(device, s, k->scores_bytes * heads * s->seq_len);
-    bool is_old =
-        s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
     ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
                               pass->width * (2 - pass->width / s->seq_len)};
-    return ss_attention_alone_s(device, &attention, s->dtype) * k->attention_time *
-           k->throttled_time * (is_old ? k->flash2_time : 1) *
-           (s->attention == SS_FLASH1 ? k->flash1_time : 1);
+    return ss_attention_alone_s(device, &attention, s->dtype) * flash_factor(device, s);
 }
 
 static ss_layer_work attention_work(const ss_layer_setting *s, bool has_window)
 {
     double window = has_window ? fmin((double)s->model->sliding_window, s->seq_len) : s->seq_len;
-    return ss_weightless(ss_work_of(s->gpus, attention_s, &(token_pass){s, window}),
+    ss_work forward = ss_work_of(s->gpus, attention_s, &(token_pass){s, window});
+forward.fixed_s = s->is_flash ? s->k->attention_launch_s * flash_factor(s->gpus->of, s) : 0;
+return ss_weightless(forward,
                          s->is_flash ? FLASH_BACKWARD_RATIO : 2);
 }
 
