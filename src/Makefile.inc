@@ -56,9 +56,9 @@ data_files = \
 	src/data/constants/compute.fitted.json \
 	src/data/constants/compute.json \
 	src/data/constants/network.fitted.json \
-	src/data/constants/ranges.json \
-	src/data/constants/ranges.fitted.json \
 	src/data/constants/network.json \
+	src/data/constants/ranges.fitted.json \
+	src/data/constants/ranges.json \
 	src/data/defaults.json \
 	src/data/gpus.json \
 	src/data/hugging_face.json \
