@@ -27,8 +27,9 @@ above 67108864 train.seq_len=67108865
 above '2\^50 parameters' model.hidden=67108864 model.heads=1
 above '256 PiB' train.seq_len=67108864 train.micro_batch=67108864
 above '4194304 blocks' optimizer.name=shampoo optimizer.max_preconditioner_dim=1
-above '20000000 operations' gpus=1024 pp=1024 model.layers=65536 train.virtual_stages=64 \
-    train.grad_accum=65535
+deep=(gpus=1024 pp=1024 model.layers=65536 train.virtual_stages=64)
+above '131072 stages or 67108864 in all' "${deep[@]}" train.grad_accum=65535
+above '20000000 operations' "${deep[@]}" train.grad_accum=1023
 above '[0-9]+ units' 'model={"type": "tensors", "units": [{"params": [[2]], "repeat": 65536},
     {"params": [[2]], "repeat": 65536}]}'
 above '8 items' 'model={"type": "tensors", "units": [[[1,1,1,1,1,1,1,1,1]]]}'

@@ -11,6 +11,7 @@ near() {
     holds "($filter) | debug | (. / $measured - 1 | fabs) < $share" "$@"
 }
 
+# Its Muon multiplies in bf16, for which tf32 is the nearest setting.
 cat >nanogpt.json <<'JSON'
 {"platform": "dgx-h100",
  "model": {"type": "transformer", "architecture": "olmo", "layers": 12, "hidden": 768, "heads": 6,
@@ -18,7 +19,8 @@ cat >nanogpt.json <<'JSON'
  "train": {"dp": "ddp", "compile": true, "seq_len": 1024, "micro_batch": 64},
  "optimizer": {"max_preconditioner_dim": 8192, "precondition_frequency": 10,
                "precondition_embeddings": false},
- "sweep": [{"optimizer.name": ["adamw", "shampoo", "muon"]},
+ "sweep": [{"optimizer.name": ["adamw", "shampoo"]},
+           {"optimizer.name": ["muon"], "train.tf32": [true]},
            {"optimizer.name": ["soap"], "optimizer.num_trainers_per_group": [1]}]}
 JSON
 simshard nanogpt.json --json | jq '.points | map({key: .["optimizer.name"], value: {

@@ -105,7 +105,7 @@ check "different jobs have none" \
 check "a remark on all points is made once" test "$(grep -c 'no measurement' unet.txt)" = 1
 check "paths lose the folder that they share" grep -q ' ring-of-nodes.xml ' ring-of-nodes.txt
 simshard straggler --sweep tp=2 >shared.txt
-check "a key that all rows share is named" grep -qx 'All have tp 2' shared.txt
+check "a key that all rows share is named" grep -qx 'All have tp 2.' shared.txt
 simshard straggler --set 'slow=[{"gpu": 0, "factor": 0.5}]' >/dev/null 2>undone.txt
 check "a sweep that --set undoes is pointed out" grep -q 'slow.0.factor does not vary' undone.txt
 simshard solver --set forward_only=true >path.txt
