@@ -67,6 +67,7 @@ data_files = \
 	src/data/models/llama3-405b.json \
 	src/data/models/llama3-70b.json \
 	src/data/models/llama3-8b.json \
+	src/data/models/resnet50.json \
 	src/data/models/scaffold.json
 
 page_files = \

@@ -33,6 +33,7 @@ cli_tests += tests/cli/studies.sh
 cli_tests += tests/cli/trace.sh
 cli_tests += tests/cli/verdict.sh
 cli_tests += tests/cli/refit.sh
+cli_tests += tests/cli/own_networks.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

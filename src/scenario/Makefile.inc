@@ -19,6 +19,8 @@ libsimshard_a_SOURCES += \
 	src/scenario/keys/platform.def \
 	src/scenario/keys/platform_types.h \
 	src/scenario/keys/tables.def \
+	src/scenario/keys/tables_fields.c \
+	src/scenario/keys/tables_fields.h \
 	src/scenario/keys/tables_types.h \
 	src/scenario/keys/train.def \
 	src/scenario/keys/train_types.h \

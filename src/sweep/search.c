@@ -2,7 +2,7 @@
 
 #include "base/checked.h"
 #include "base/heap.h"
-
+#include "io/text.h"
 #include "program/least_time.h"
 #include "results/range.h"
 
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const ss_workload_kind *workload;
     int64_t point, global_batch;
-    int64_t values[MOST_AXES]; /* -1 where the scenario's own stands */
+    int64_t values[MOST_AXES]; /* or SS_AS_IN_SCENARIO */
 } layout;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     SS_VECTOR(layout) layouts;
     ss_heap order; /* bounds, with numbers in `layouts` */
     bool any_is_possible;
-    ss_error first_refusal;
+    ss_error first_refusal, last_refusal;
 
     ss_jobs jobs;
     int64_t top;
@@ -99,7 +99,7 @@ static ss_integers choices_of(ss_pool *pool, const ss_plan *base, const layout *
 {
     if (ss_given(base->scenario, all->of[which].key)) {
         ss_integers own = {0};
-        SS_PUSH(pool, own, -1);
+        SS_PUSH(pool, own, SS_AS_IN_SCENARIO);
         return own;
     }
     ss_search_place place = {base->scenario, base->cluster->ranks, l->global_batch};
@@ -114,6 +114,18 @@ static void note_refusal(searcher *s, const ss_error *why)
 {
     if (s->first_refusal.message[0] == '\0')
         s->first_refusal = *why;
+    s->last_refusal = *why;
+}
+
+/* The first layout has the fewest shards and the last the most, so their reasons often differ. */
+static int refuse_search(const searcher *s, ss_error *err)
+{
+    const char *first = s->first_refusal.message, *last = s->last_refusal.message;
+    if (first[0] == '\0')
+        first = last = "none has data-parallel ranks that divide the global batch";
+    return ss_equal(first, last)
+               ? ss_invalid(err, "no layout is possible: %s", first)
+               : ss_invalid(err, "no layout is possible: %s; in another, %s", first, last);
 }
 
 /* Adds the layout with each n_shards that its bounds allow. */
@@ -272,10 +284,7 @@ int ss_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_err
     s->jobs = (ss_jobs){s->order.count, s->sweep->workers, try_layout, take_layout, s};
     SS_TRY(ss_run_jobs(&s->jobs, err));
     if (!s->any_is_possible)
-        return ss_invalid(err, "no layout is possible: %s",
-                          s->first_refusal.message[0] != '\0'
-                              ? s->first_refusal.message
-                              : "none has data-parallel ranks that divide the global batch");
+        return refuse_search(s, err);
     for (int64_t place = 0; place < s->best.count; place++)
         SS_TRY(
             ss_sweep_deliver(s->sweep, s->answers.items[s->best.items[place].index], place, err));

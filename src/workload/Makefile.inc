@@ -5,11 +5,19 @@ libsimshard_a_SOURCES += \
 	src/workload/conv/conv.c \
 	src/workload/conv/halo.c \
 	src/workload/conv/halo.h \
+	src/workload/conv/modules.c \
+	src/workload/conv/modules.h \
 	src/workload/conv/network.c \
 	src/workload/conv/network.h \
+	src/workload/conv/read.c \
+	src/workload/conv/read.h \
+	src/workload/conv/shard.c \
+	src/workload/conv/shard.h \
 	src/workload/embedding/embedding.c \
 	src/workload/embedding/partition.c \
 	src/workload/embedding/partition.h \
+	src/workload/embedding/read.c \
+	src/workload/embedding/read.h \
 	src/workload/embedding/table_plan.c \
 	src/workload/embedding/table_plan.h \
 	src/workload/embedding/tables.c \

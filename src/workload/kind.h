@@ -11,6 +11,9 @@ typedef struct {
     int64_t global_batch;
 } ss_search_place;
 
+/* The value of an axis that leaves its key alone. */
+enum { SS_AS_IN_SCENARIO = -1 };
+
 /* A key that `search` varies, if the scenario leaves it unset. */
 typedef struct {
     ss_key key;

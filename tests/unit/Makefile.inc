@@ -6,12 +6,14 @@ tests_unit_unit_SOURCES = \
 	tests/unit/base.c \
 	tests/unit/blocks.c \
 	tests/unit/collectives.c \
+	tests/unit/convolution_branches.c \
 	tests/unit/convolution_costs.c \
 	tests/unit/convolutions.c \
 	tests/unit/cores.c \
 	tests/unit/data.c \
 	tests/unit/data_parallel.c \
 	tests/unit/embedding_costs.c \
+	tests/unit/embedding_fields.c \
 	tests/unit/embeddings.c \
 	tests/unit/harness.c \
 	tests/unit/harness.h \

@@ -18,6 +18,8 @@ static ss_table table_of(const cJSON *input)
     return (ss_table){.rows = int_in(input, "rows"),
                       .dim = int_in(input, "dim"),
                       .min_width = min_width > 0 ? min_width : 128,
+                      .element_bytes = ss_json_int(input, "elem_bytes", 4),
+                      .features = 1,
                       .pooling = ss_json_real(input, "pooling", 1),
                       .cache_ratio = ss_json_real(input, "cache_ratio", 0.2),
                       .sharding = sharding_in(input),
@@ -31,7 +33,6 @@ static ss_table_setting setting_of(const cJSON *input)
     return (ss_table_setting){.world = int_in(input, "world_size"),
                               .local = int_in(input, "local_size"),
                               .batch = ss_json_int(input, "batch", 1),
-                              .element_bytes = ss_json_int(input, "elem_bytes", 4),
                               .states_per_element =
                                   ss_equal(optimizer, "adam") ? 2 : ss_equal(optimizer, "adagrad"),
                               .states_per_row = ss_equal(optimizer, "rowwise_adagrad")};
@@ -61,7 +62,7 @@ TEST(tables_are_cut_as_torchrec_cuts_them)
 static double uncounted_bytes(const ss_table *table, const ss_table_setting *setting,
                               const ss_table_shard *shard)
 {
-    double column_bytes = (double)(shard->rows.length * setting->element_bytes),
+    double column_bytes = (double)(shard->rows.length * table->element_bytes),
            width = (double)shard->columns.length;
     return (table->sharding == SS_DATA_PARALLEL ? column_bytes * width : 0) +
            (double)setting->states_per_row * column_bytes * (1 - width / (double)table->dim);

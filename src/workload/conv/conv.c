@@ -1,7 +1,8 @@
 /* Samples cut along their spatial dimensions, as DistConv cuts them; weights stay whole. */
 #include "base/checked.h"
 #include "scenario/idle_keys.h"
-#include "workload/conv/blocks.h"
+#include "workload/conv/modules.h"
+#include "workload/conv/read.h"
 #include "workload/search_axes.h"
 
 #include <inttypes.h>
@@ -63,10 +64,10 @@ static ss_conv_shard shard_at(const ss_conv_shard *whole, int64_t rank, ss_shape
     ss_conv_shard shard = *whole;
     for (ss_spatial_cut *cut = shard.cuts; cut < shard.cuts + shard.cut_count; cut++) {
         int64_t index = rank / cut->stride % cut->shards;
-        ss_span span = ss_cut(whole->shape.extent[cut->dim], cut->shards, index);
+        ss_span span = ss_cut(whole->input.extent[cut->dim], cut->shards, index);
         cut->is_first = index == 0;
         cut->is_last = index == cut->shards - 1;
-        shard.shape.extent[cut->dim] = span.length;
+        shard.input.extent[cut->dim] = span.length;
         if (offset != NULL)
             offset->extent[cut->dim] = span.start;
     }
@@ -75,23 +76,10 @@ static ss_conv_shard shard_at(const ss_conv_shard *whole, int64_t rank, ss_shape
 
 static uint64_t kind_of(const ss_conv_shard *shard)
 {
-    uint64_t hash = ss_hash_ints(shard->shape.extent, shard->shape.dims);
+    uint64_t hash = ss_hash_ints(shard->input.extent, shard->input.dims);
     for (int i = 0; i < shard->cut_count; i++)
         hash = ss_hash_int(hash, 2 * shard->cuts[i].is_first + shard->cuts[i].is_last);
     return hash;
-}
-
-static int add_model(ss_training *training, ss_conv_shard shard, ss_error *err)
-{
-    ss_pool *pool = shard.plan->pool;
-    ss_local_model *model = ss_training_add_model(training);
-    for (int64_t i = 0; i < shard.net->layers.count; i++) {
-        const ss_conv_layer *layer = &shard.net->layers.items[i];
-        ss_block_kind *kind = SS_NEW(pool, ss_block_kind, 1);
-        SS_TRY_IN(ss_conv_block(kind, &shard, layer, err), err, "model.%s", layer->name);
-        ss_add_block(model, layer->name, kind);
-    }
-    return SS_OK;
 }
 
 /* Shards of one shape, with the same neighbours, share a model. */
@@ -105,7 +93,7 @@ static int add_models(ss_training *training, const ss_conv_shard *whole, ss_erro
         int64_t model =
             ss_map_intern(plan->pool, &model_of_kind, kind_of(&shard), training->models.count);
         if (model == training->models.count)
-            SS_TRY(add_model(training, shard, err));
+            SS_TRY(ss_add_conv_modules(ss_training_add_model(training), &shard, err));
         for (int64_t copy = rank; copy < plan->mesh.ranks; copy += shards)
             training->model_of[copy] = (int32_t)model;
     }
@@ -115,10 +103,10 @@ static int add_models(ss_training *training, const ss_conv_shard *whole, ss_erro
 static void describe(cJSON *json, ss_pool *pool, const ss_plan *plan, int64_t rank)
 {
     const ss_conv_shard *whole = ((const ss_training *)plan->state)->own;
-    ss_shape offset = {.dims = whole->shape.dims};
+    ss_shape offset = {.dims = whole->input.dims};
     ss_conv_shard shard = shard_at(whole, rank, &offset);
     cJSON *input = cJSON_AddObjectToObject(json, "input");
-    cJSON_AddItemToObject(input, "shape", ss_shape_to_json(&shard.shape));
+    cJSON_AddItemToObject(input, "shape", ss_shape_to_json(&shard.input));
     cJSON_AddItemToObject(input, "offset", ss_shape_to_json(&offset));
     ss_describe_training(json, pool, plan, rank);
 }
@@ -128,8 +116,7 @@ static int plan_convnet(ss_plan *plan, ss_error *err)
     ss_convnet *net = SS_NEW(plan->pool, ss_convnet, 1);
     SS_TRY(ss_convnet_read(net, plan->scenario, err));
     ss_conv_shard *whole = SS_NEW(plan->pool, ss_conv_shard, 1);
-    *whole = (ss_conv_shard){
-        .plan = plan, .net = net, .shape = net->input, .needs_grad = net->input_needs_grad};
+    *whole = (ss_conv_shard){.plan = plan, .net = net, .input = net->input};
     SS_TRY(read_cuts(whole, plan, err));
     SS_TRY(set_mesh(plan, whole, err));
     ss_training *training;
@@ -138,7 +125,10 @@ static int plan_convnet(ss_plan *plan, ss_error *err)
     SS_TRY(ss_training_new(&training, plan, ranks, err));
     training->own = whole;
     whole->train = &training->settings;
-    whole->element_bytes = training->settings.element_bytes;
+    if (training->settings.redo != SS_REDO_NONE && training->settings.redo != SS_REDO_FULL)
+        return ss_invalid(
+            err, "train.recompute %s needs a transformer; expected none, full or a fraction",
+            ss_text(plan->scenario, SS_KEY_RECOMPUTE));
     plan->parameters = net->parameters;
     SS_TRY(add_models(training, whole, err));
     cJSON *details = ss_json_own(plan->pool, cJSON_CreateObject());
@@ -153,8 +143,10 @@ static ss_integers micro_batches(ss_pool *pool, const ss_search_place *place)
     return ss_divisors_of(pool, place->global_batch);
 }
 
-static const ss_search_axis search_axes[] = {{.key = SS_KEY_MICRO_BATCH, .values = micro_batches},
-                                             {0}};
+static const ss_search_axis search_axes[] = {
+    {.key = SS_KEY_MICRO_BATCH, .values = micro_batches},
+    {.key = SS_KEY_RECOMPUTE, .values = ss_none_or_full, .is_word = true},
+    {0}};
 
 #define CONVNET                                                                 \
     {                                                                           \

@@ -1,5 +1,7 @@
 #include "workload/conv/halo.h"
 
+#include "base/checked.h"
+
 #include <inttypes.h>
 #include <stddef.h>
 
@@ -13,8 +15,17 @@ int64_t ss_halo_width(const ss_window *window)
     return window->kernel % 2 == 1 ? reach_of(window) / 2 : 0;
 }
 
+int64_t ss_same_padding(const ss_window *window)
+{
+    return window->kernel % 2 == 1 ? ss_halo_width(window)
+                                   : ss_max(0, reach_of(window) - window->stride) / 2;
+}
+
 int64_t ss_output_extent(const ss_window *window, int64_t extent)
 {
+    if (window->is_same)
+        return window->is_transposed ? extent * window->stride
+                                     : ss_ceil_div(extent, window->stride);
     if (window->is_transposed)
         return (extent - 1) * window->stride - 2 * window->padding + reach_of(window);
     int64_t room = extent + 2 * window->padding - reach_of(window);
@@ -25,6 +36,7 @@ int64_t ss_shard_output_extent(const ss_window *window, int64_t local_extent)
 {
     ss_window unpadded = *window;
     unpadded.padding = 0;
+    unpadded.is_same = false;
     return local_extent == 0
                ? 0
                : ss_output_extent(&unpadded, local_extent + 2 * ss_halo_width(window));

@@ -17,10 +17,14 @@
 typedef struct {
     int64_t kernel, stride, padding, dilation;
     bool is_transposed;
+    bool is_same; /* padded, unevenly if need be, so that only the stride changes the extent */
 } ss_window;
 
 /* The planes that a shard needs from each neighbour. */
 int64_t ss_halo_width(const ss_window *window);
+
+/* The padding on the lower side of a window that `is_same`. */
+int64_t ss_same_padding(const ss_window *window);
 
 /* May be below 1, if the window does not fit. */
 int64_t ss_output_extent(const ss_window *window, int64_t extent);

@@ -1,6 +1,5 @@
 /* A recommendation model: sharded tables with their exchanges, and a dense part on every rank. */
 #include "base/checked.h"
-#include "io/text.h"
 #include "scenario/idle_keys.h"
 #include "workload/embedding/table_plan.h"
 #include "workload/search_axes.h"
@@ -11,7 +10,8 @@ enum { TYPES = SS_AUTO_SHARDING, LENGTH_BYTES = 4, SIZE_BYTES = 8 };
 
 /* The shards on one rank, summed by type. Eight-byte members only. */
 typedef struct {
-    int64_t shards[TYPES], id_bytes[TYPES], output_bytes[TYPES];
+    int64_t features[TYPES]; /* each shard counts its table's */
+    int64_t id_bytes[TYPES], output_bytes[TYPES];
     int64_t held_bytes[SS_MEMORY_KINDS], ddr_bytes;
     int64_t synced_bytes; /* weights that other groups hold too */
     ss_work lookups;
@@ -49,7 +49,7 @@ static void add_linear(recommender *r, ss_block_kind *kind, int64_t in, int64_t 
 }
 
 /* Returns a generous figure for the memory that the dense part takes. */
-static int64_t build_dense(recommender *r)
+static int64_t build_dense(recommender *r, const ss_tables *tables)
 {
     const ss_scenario *scenario = r->plan->scenario;
     ss_integers bottom = ss_json_integers(r->plan->pool, ss_value(scenario, SS_KEY_BOTTOM));
@@ -57,8 +57,8 @@ static int64_t build_dense(recommender *r)
             rank = ss_int(scenario, SS_KEY_CROSS_RANK);
     for (int64_t i = 1; i < bottom.count; i++)
         add_linear(r, &r->bottom, bottom.items[i - 1], bottom.items[i], true);
-    SS_JSON_EACH (table, ss_value(scenario, SS_KEY_TABLES))
-        width += ss_json_int(table, "dim", 0);
+    for (const ss_table *table = tables->items; table < tables->items + tables->count; table++)
+        width += table->features * table->dim;
     for (int64_t i = 0; i < ss_int(scenario, SS_KEY_CROSS_LAYERS); i++) {
         add_linear(r, &r->top, width, rank, false);
         add_linear(r, &r->top, rank, width, true);
@@ -82,7 +82,7 @@ static void add_to(int64_t *sum, int64_t more)
 static void add_shard(rank_load *load, const ss_table *table, const ss_table_shard *shard,
                       const recommender *r)
 {
-    load->shards[table->sharding]++;
+    load->features[table->sharding] += table->features;
     add_to(&load->id_bytes[table->sharding], shard->id_bytes);
     add_to(&load->output_bytes[table->sharding], shard->output_bytes);
     add_to(&load->held_bytes[SS_PARAM_MEMORY], shard->weight_bytes);
@@ -92,7 +92,7 @@ static void add_shard(rank_load *load, const ss_table *table, const ss_table_sha
     add_to(&load->ddr_bytes, shard->ddr_bytes);
     if (table->sharding != SS_DATA_PARALLEL)
         add_to(&load->synced_bytes,
-               shard->rows.length * shard->columns.length * r->tables.setting.element_bytes);
+               ss_mul(shard->rows.length, ss_table_row_bytes(table, shard->columns.length)));
     load->lookups = ss_work_add(load->lookups, ss_lookup_work(r->plan, table, shard));
 }
 
@@ -137,8 +137,8 @@ static void add_id_exchange(const recommender *r, ss_ops *ops, const rank_load *
               ss_collective_op(r->plan, SS_MODEL_STREAM, (ss_axis){1, s->world}, SS_ALL_TO_ALL,
                                s->world * SIZE_BYTES));
     add_named(r, ops, "lengths",
-              all_to_all(r, type, LENGTHS, 1, ss_mul(load->shards[type], length_bytes),
-                         ss_mul(r->total.shards[type], length_bytes)));
+              all_to_all(r, type, LENGTHS, 1, ss_mul(load->features[type], length_bytes),
+                         ss_mul(r->total.features[type], length_bytes)));
     add_named(r, ops, "ids",
               all_to_all(r, type, IDS, 1, load->id_bytes[type], r->total.id_bytes[type]));
 }
@@ -187,14 +187,14 @@ static void fill_model(ss_local_model *model, const recommender *r, const rank_l
                   *arrival = SS_NEW(pool, ss_block_kind, 1);
     add_named(r, &lookup->forward, "inputs", ss_host_op(r->plan, r->plan->k->lookup_operators));
     for (ss_sharding type = SS_TABLE_WISE; type < SS_AUTO_SHARDING; type++)
-        if (r->total.shards[type] > 0)
+        if (r->total.features[type] > 0)
             add_id_exchange(r, &lookup->forward, load, type);
     ss_ops_join(&lookup->forward, pool);
     SS_PUSH(pool, lookup->forward,
             (ss_op){.kind = SS_HOST_SYNC}); /* the host needs the ids' sizes */
     ss_ops_add(&lookup->forward, pool, ss_kernel_op(SS_FORWARD_WORK, load->lookups));
     for (ss_sharding type = SS_TABLE_WISE; type < SS_AUTO_SHARDING; type++)
-        if (r->total.shards[type] > 0) {
+        if (r->total.features[type] > 0) {
             add_output_exchange(r, &lookup->forward, load, type, false);
             add_output_exchange(r, &arrival->backward, load, type, true);
         }
@@ -238,25 +238,6 @@ static void describe(cJSON *json, ss_pool *pool, const ss_plan *plan, int64_t ra
 
 static void review_keys(const ss_scenario *s)
 {
-    const char *common = ss_text(s, SS_KEY_SHARDING);
-    bool lacks_sharding = false, lacks_kernel = false, cuts_columns = false;
-    SS_JSON_EACH (table, ss_value(s, SS_KEY_TABLES)) {
-        const char *sharding = ss_json_text(table, "sharding",
-                                            common != NULL                     ? common
-                                            : ss_int(s, SS_KEY_SHARD_DIM) == 1 ? "column_wise"
-                                                                               : "");
-        lacks_sharding |= ss_json_get(table, "sharding") == NULL;
-        lacks_kernel |= ss_json_get(table, "kernel") == NULL;
-        cuts_columns |= ss_json_get(table, "min_width") == NULL &&
-                        (ss_ends_with(sharding, "column_wise") ||
-                         ss_equal(sharding, "grid_shard") || ss_equal(sharding, "auto"));
-    }
-    SS_KEYS_NEED(s, lacks_sharding, "tables that name no sharding", SS_KEY_SHARDING,
-                 SS_KEY_SHARD_DIM);
-    SS_KEYS_NEED(s, common == NULL, "no model.sharding", SS_KEY_SHARD_DIM);
-    SS_KEYS_NEED(s, lacks_kernel, "tables that name no kernel", SS_KEY_KERNEL);
-    SS_KEYS_NEED(s, cuts_columns, "tables that are cut by columns and name no min_width",
-                 SS_KEY_MIN_WIDTH);
     SS_KEYS_NEED(s, ss_int(s, SS_KEY_CROSS_LAYERS) > 0, "model.cross_layers above 0",
                  SS_KEY_CROSS_RANK);
     bool has_dense = ss_int(s, SS_KEY_CROSS_LAYERS) > 0 ||
@@ -295,15 +276,29 @@ static int plan_embeddings(ss_plan *plan, ss_error *err)
     recommender *r = SS_NEW(plan->pool, recommender, 1);
     *r = (recommender){.plan = plan, .train = &training->settings};
     training->own = r;
-    SS_TRY(ss_table_plan_make(&r->tables, training, build_dense(r), err));
+    ss_tables tables;
+    SS_TRY(ss_tables_read(&tables, plan->scenario, err));
+    SS_TRY(ss_table_plan_make(&r->tables, training, tables, build_dense(r, &tables), err));
     sum_loads(r);
     add_models(training, r);
     review_keys(plan->scenario);
     return ss_training_finish(training, r->flops, err);
 }
 
+/* `auto` tries each single type too, so no other needs a layout of its own. */
+static ss_integers shardings(ss_pool *pool, const ss_search_place *place)
+{
+    bool is_open =
+        !ss_given(place->scenario, SS_KEY_SHARD_DIM) && ss_tables_lack_sharding(place->scenario);
+    ss_integers words = {0};
+    SS_PUSH(pool, words, is_open ? SS_AUTO_SHARDING : SS_AS_IN_SCENARIO);
+    return words;
+}
+
 static const ss_search_axis search_axes[] = {
-    {.key = SS_KEY_MICRO_BATCH, .values = ss_micro_batches}, {0}};
+    {.key = SS_KEY_MICRO_BATCH, .values = ss_micro_batches},
+    {.key = SS_KEY_SHARDING, .values = shardings, .is_word = true},
+    {0}};
 
 const ss_workload_kind ss_workload_embedding = {.plan = plan_embeddings,
                                                 .describe = describe,

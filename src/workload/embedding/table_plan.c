@@ -2,59 +2,19 @@
 
 #include "base/checked.h"
 #include "base/heap.h"
-#include "io/text.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-#define DEFAULT_CACHE_RATIO 0.2
 
 typedef struct {
     ss_plan *plan;
     ss_table_plan *result;
     ss_table_room devices;
-    bool *kernel_is_free; /* per table: "auto" may move it to host memory */
 } planner;
 
 static const char *word_of(ss_key key, int choice)
 {
     return ss_keys[key].type->words[choice];
-}
-
-/* The table's own word, else the model's, else -1. */
-static int choice_of(const ss_scenario *scenario, const cJSON *json, const char *name, ss_key key)
-{
-    const char *word = ss_json_text(json, name, NULL);
-    return word != NULL ? ss_find_word(ss_keys[key].type->words, word) : ss_choice(scenario, key);
-}
-
-static int read_table(planner *p, const cJSON *json, int64_t index, ss_error *err)
-{
-    const ss_scenario *scenario = p->plan->scenario;
-    int sharding = choice_of(scenario, json, "sharding", SS_KEY_SHARDING);
-    int kernel = choice_of(scenario, json, "kernel", SS_KEY_KERNEL);
-    int64_t shard_dim = ss_int(scenario, SS_KEY_SHARD_DIM);
-    if (shard_dim != 0 && shard_dim != 1)
-        return ss_invalid(err,
-                          "shard_dim: %" PRId64 " is not valid for tables; expected 0 (rows) or 1 "
-                          "(columns)",
-                          shard_dim);
-    p->result->tables[index] = (ss_table){
-        .name = ss_json_text(json, "name", ss_format(p->plan->pool, "table_%" PRId64, index)),
-        .rows = ss_json_int(json, "rows", 0),
-        .dim = ss_json_int(json, "dim", 0),
-        .min_width = ss_json_int(json, "min_width", ss_int(scenario, SS_KEY_MIN_WIDTH)),
-        .pooling = ss_json_real(json, "pooling", 1),
-        .cache_ratio = ss_json_real(json, "cache_ratio", DEFAULT_CACHE_RATIO),
-        .sharding = sharding >= 0    ? (ss_sharding)sharding
-                    : shard_dim == 0 ? SS_ROW_WISE
-                                     : SS_COLUMN_WISE,
-        .kernel = kernel >= 0 ? (ss_table_kernel)kernel : SS_FUSED,
-    };
-    const ss_table *table = &p->result->tables[index];
-    p->kernel_is_free[index] = sharding == SS_AUTO_SHARDING && kernel < 0;
-    p->plan->parameters = ss_add(p->plan->parameters, ss_mul(table->rows, table->dim));
-    return ss_check_parameter_count(p->plan->parameters, err);
 }
 
 static double slowest_host_bytes_per_s(const ss_plan *plan)
@@ -188,8 +148,8 @@ static int choose_shardings(const planner *p, ss_error *err)
     SS_TRY(rate_of(&r.scatter, p, SS_REDUCE_SCATTER, p->devices.world, err));
     SS_TRY(rate_of(&r.host_scatter, p, SS_REDUCE_SCATTER, p->devices.local, err));
     for (const ss_table *table = result->tables; table < result->tables + result->count; table++)
-        r.fair_lookup_s += (double)(result->setting.batch * result->setting.element_bytes) *
-                           table->pooling * (double)table->dim /
+        r.fair_lookup_s += (double)result->setting.batch * table->pooling *
+                           (double)ss_table_row_bytes(table, table->dim) /
                            lookup_bytes_per_s(p->plan, &p->plan->devices.of[0], table);
     for (ss_table *table = result->tables; table < result->tables + result->count; table++)
         if (table->sharding == SS_AUTO_SHARDING)
@@ -221,7 +181,7 @@ static int64_t place_tables(const planner *p)
     const ss_table_plan *result = p->result;
     ss_heap movable = {0};
     for (int64_t i = 0; i < result->count && slowest_host_bytes_per_s(p->plan) > 0; i++)
-        for (int steps = 0; p->kernel_is_free[i] && steps < 2; steps++) {
+        for (int steps = 0; result->tables[i].kernel_is_free && steps < 2; steps++) {
             /* A cache first; dropping it frees only what it held, at a far higher price. */
             double worth = (double)result->tables[i].rows / (result->tables[i].pooling + 1e-9);
             SS_PUSH(p->plan->pool, movable, (ss_ranked){-worth * (steps == 0 ? 1 : 1e-2), i});
@@ -251,12 +211,12 @@ static ss_table_setting setting_of(const ss_training *training)
                 "the tables use adagrad; the optimizer named acts on the dense part");
     if (optimizer->state_bytes > 0 &&
         optimizer->state_bytes != ss_dtype_bytes(training->settings.stored_dtype) && is_training)
-        ss_note(plan->scenario, "the tables keep their state in train.dtype; optimizer.state_dtype "
-                                "acts on the dense part");
+        ss_note(plan->scenario,
+                "the tables keep their state in their own type; optimizer.state_dtype "
+                "acts on the dense part");
     return (ss_table_setting){.world = world,
                               .local = ss_min(world, plan->cluster->common_ranks_per_node),
                               .batch = training->settings.micro_batch,
-                              .element_bytes = ss_dtype_bytes(training->settings.stored_dtype),
                               .states_per_element = !is_training ? 0
                                                     : optimizer->uses_blocks
                                                         ? 1
@@ -309,21 +269,20 @@ static void note_findings(const planner *p, int64_t misfit, bool is_auto)
                           uncut->name, uncut->dim, uncut->min_width));
 }
 
-int ss_table_plan_make(ss_table_plan *out, const ss_training *training, int64_t dense_bytes,
-                       ss_error *err)
+int ss_table_plan_make(ss_table_plan *out, const ss_training *training, ss_tables tables,
+                       int64_t dense_bytes, ss_error *err)
 {
     ss_plan *plan = training->plan;
-    const cJSON *tables = ss_value(plan->scenario, SS_KEY_TABLES);
-    int64_t count = cJSON_GetArraySize(tables), index = 0;
-    *out = (ss_table_plan){setting_of(training), count, SS_NEW(plan->pool, ss_table, count),
+    int64_t count = tables.count;
+    *out = (ss_table_plan){setting_of(training), count, tables.items,
                            SS_NEW(plan->pool, ss_cut_table, count)};
-    planner p = {plan, out, devices_of(plan, &out->setting, dense_bytes),
-                 SS_NEW(plan->pool, bool, count)};
+    planner p = {plan, out, devices_of(plan, &out->setting, dense_bytes)};
     bool is_auto = false;
-    SS_JSON_EACH (json, tables) {
-        SS_TRY(read_table(&p, json, index, err));
-        is_auto |= out->tables[index++].sharding == SS_AUTO_SHARDING;
+    for (const ss_table *table = tables.items; table < tables.items + count; table++) {
+        plan->parameters = ss_add(plan->parameters, ss_mul(table->rows, table->dim));
+        is_auto |= table->sharding == SS_AUTO_SHARDING;
     }
+    SS_TRY(ss_check_parameter_count(plan->parameters, err));
     if (is_auto) {
         plan->variant_count = 1 + SS_AUTO_SHARDING;
         SS_TRY(choose_shardings(&p, err));

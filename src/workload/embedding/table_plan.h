@@ -4,6 +4,7 @@
 
 #include "train/step.h"
 #include "workload/embedding/partition.h"
+#include "workload/embedding/read.h"
 
 #define SS_MAX_TABLE_SHARDS (1 << 23)
 
@@ -18,8 +19,8 @@ typedef struct {
  * `dense_bytes` of each GPU's memory are taken. With sharding "auto" the plan gets variants: a
  * choice per table, then each single type.
  */
-int ss_table_plan_make(ss_table_plan *out, const ss_training *training, int64_t dense_bytes,
-                       ss_error *err);
+int ss_table_plan_make(ss_table_plan *out, const ss_training *training, ss_tables tables,
+                       int64_t dense_bytes, ss_error *err);
 
 /* A shard's lookups in forward. */
 ss_work ss_lookup_work(const ss_plan *plan, const ss_table *table, const ss_table_shard *shard);

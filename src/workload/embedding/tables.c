@@ -6,7 +6,17 @@
 
 enum { ID_BYTES = 8, WIDTH_MULTIPLE = 4 };
 
-static bool cuts_columns(ss_sharding sharding)
+/* A quantized row carries them in fp16. */
+enum { SCALE_AND_BIAS_BYTES = 4 };
+
+int64_t ss_table_row_bytes(const ss_table *table, int64_t columns)
+{
+    return table->quantized_bits == 0
+               ? columns * table->element_bytes
+               : ss_ceil_div(columns * table->quantized_bits, 8) + SCALE_AND_BIAS_BYTES;
+}
+
+bool ss_cuts_columns(ss_sharding sharding)
 {
     return sharding == SS_COLUMN_WISE || sharding == SS_TABLE_COLUMN_WISE ||
            sharding == SS_GRID_SHARD;
@@ -14,7 +24,7 @@ static bool cuts_columns(ss_sharding sharding)
 
 int64_t ss_table_column_parts(const ss_table *table)
 {
-    if (!cuts_columns(table->sharding))
+    if (!ss_cuts_columns(table->sharding))
         return 1;
     /* The narrowest width that is allowed and divides the table, found among the divisors. */
     int64_t parts = 1;
@@ -44,11 +54,11 @@ int64_t ss_table_shard_count(const ss_table *table, const ss_table_setting *sett
 static void size_storage(ss_table_shard *shard, const ss_table *table,
                          const ss_table_setting *setting)
 {
-    int64_t row_bytes = ss_mul(shard->rows.length, setting->element_bytes);
-    int64_t weights = ss_mul(row_bytes, shard->columns.length);
+    int64_t column_bytes = ss_mul(shard->rows.length, table->element_bytes);
+    int64_t weights = ss_mul(shard->rows.length, ss_table_row_bytes(table, shard->columns.length));
     /* A row-wise state is one value per row on every column shard, not a share of one. */
     int64_t states = ss_add(ss_mul(weights, setting->states_per_element),
-                            ss_mul(row_bytes, setting->states_per_row));
+                            ss_mul(column_bytes, setting->states_per_row));
     double in_hbm = table->kernel == SS_FUSED_UVM           ? 0
                     : table->kernel == SS_FUSED_UVM_CACHING ? table->cache_ratio
                                                             : 1;
@@ -68,12 +78,12 @@ static void size_traffic(ss_table_shard *shard, const ss_table *table,
     double samples =
         (double)setting->batch * (table->sharding == SS_DATA_PARALLEL ? 1 : (double)setting->world);
     double ids = samples * table->pooling / (double)row_parts(table, setting);
-    double row_bytes = (double)(shard->columns.length * setting->element_bytes);
-    shard->output_bytes = ss_to_size(samples * row_bytes);
+    shard->output_bytes = ss_to_size(
+        samples * (double)(table->features * shard->columns.length * table->element_bytes));
     if (shard->rows.length == 0)
         return;
     shard->id_bytes = ss_to_size(ceil(ID_BYTES * ids));
-    shard->lookup_bytes = ids * row_bytes;
+    shard->lookup_bytes = ids * (double)ss_table_row_bytes(table, shard->columns.length);
     shard->io_bytes = ss_add(shard->id_bytes, shard->output_bytes);
 }
 

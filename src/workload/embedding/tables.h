@@ -20,15 +20,20 @@ typedef enum { SS_FUSED, SS_FUSED_UVM, SS_FUSED_UVM_CACHING, SS_DENSE_KERNEL } s
 typedef struct {
     const char *name;
     int64_t rows, dim, min_width;
-    double pooling, cache_ratio;
+    int64_t element_bytes;  /* of its outputs and, unless it is quantized, its weights and state */
+    int64_t quantized_bits; /* of a weight, or 0 */
+    int64_t features;       /* that look it up, each with an output of its own */
+    double pooling;         /* ids per sample, over all features */
+    double cache_ratio;
     ss_sharding sharding;
     ss_table_kernel kernel;
+    bool kernel_is_free; /* "auto" may move it to host memory */
 } ss_table;
 
 /* What all tables of a run share. */
 typedef struct {
     int64_t world, local; /* ranks that share the tables, and how many of them a host has */
-    int64_t batch, element_bytes;
+    int64_t batch;
     int64_t states_per_element, states_per_row; /* the optimizer's */
 } ss_table_setting;
 
@@ -45,6 +50,10 @@ typedef struct {
 
 typedef SS_VECTOR(ss_table_shard) ss_table_shards;
 
+/* Of one row, in a shard of so many columns. */
+int64_t ss_table_row_bytes(const ss_table *table, int64_t columns);
+
+bool ss_cuts_columns(ss_sharding sharding);
 int64_t ss_table_column_parts(const ss_table *table);
 int64_t ss_table_shard_count(const ss_table *table, const ss_table_setting *setting);
 ss_table_shards ss_table_cut(ss_pool *pool, const ss_table *table, const ss_table_setting *setting);
