@@ -25,7 +25,7 @@ TEST(a_table_has_its_own_type)
     CHECK_TRANSFERS(planned(with_table("'dtype': 'bf16'", ""), 0), 1, 8 * BATCH * 256 * 2,
                     .op = "reduce_scatter");
     results quantized = simulate(with_table("'dtype': 'INT4'", "'forward_only': true"));
-    CHECK_EQUAL(VALUE(quantized, PARAM), 10000 * (256 / 2 + 4));
+    CHECK_EQUAL(VALUE(quantized, PARAM), 10000 * (128 + 4));
 }
 
 TEST(each_feature_has_its_ids_and_its_output)
