@@ -18,7 +18,7 @@ ss_op ss_kernel_op(ss_activity activity, ss_work work)
 /* Messages of one channel are the same if their `identity` is. */
 static ss_op message_op(ss_plan *plan, ss_channel channel, ss_message message, uint64_t identity)
 {
-    if (channel.axis.count == 1)
+    if (channel.axis.count == 1 && !ss_is_host_link(channel.stream))
         return (ss_op){.kind = SS_KERNEL};
     uint64_t key =
         SS_HASH_OF(channel.axis.stride, channel.axis.count, channel.stream, channel.is_pair);
@@ -74,6 +74,13 @@ ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_
         op.stream =
             send_stream == SS_SEND_UP_STREAM ? SS_RECEIVE_UP_STREAM : SS_RECEIVE_DOWN_STREAM;
     }
+    return op;
+}
+
+ss_op ss_host_copy_op(ss_plan *plan, ss_stream stream, int64_t bytes)
+{
+    ss_op op = ss_collective_op(plan, stream, (ss_axis){1, 1}, SS_SENDRECV, bytes);
+    op.activity = SS_OFFLOAD_WORK;
     return op;
 }
 
@@ -177,6 +184,11 @@ void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
 void ss_release(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
 {
     allocate(builder, kind, -bytes);
+}
+
+void ss_hold_on_host(ss_builder *builder, int64_t bytes)
+{
+    builder->program->ddr_bytes = ss_add(builder->program->ddr_bytes, bytes);
 }
 
 void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes)

@@ -56,6 +56,9 @@ ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t ident
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 
+/* A copy on SS_TO_HOST_STREAM or SS_FROM_HOST_STREAM. It contends with all else on that link. */
+ss_op ss_host_copy_op(ss_plan *plan, ss_stream stream, int64_t bytes);
+
 /* The operation with the host's time for so many PyTorch operators added. */
 ss_op ss_launched(const ss_plan *plan, ss_op op, double operators);
 
@@ -84,6 +87,9 @@ void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark);
 
 void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
 void ss_release(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
+
+/* For the passes: host memory, which is pinned and so held all through the step. */
+void ss_hold_on_host(ss_builder *builder, int64_t bytes);
 
 /* For an ending: memory that is also held during the passes, such as the optimizer's state. */
 void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes);

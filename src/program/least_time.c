@@ -7,7 +7,7 @@ int ss_least_op_s(double *out_s, const ss_plan *plan, const ss_op *op, ss_error 
     *out_s = op->kind == SS_KERNEL ? INFINITY : 0;
     for (int type = 0; op->kind == SS_KERNEL && type < plan->devices.count; type++)
         *out_s = fmin(*out_s, ss_kernel_s(op, (ss_rank_gpu){type, ss_plan_pace(plan)}));
-    if (op->kind != SS_TRANSFER)
+    if (op->kind != SS_TRANSFER || ss_is_host_link(op->stream))
         return SS_OK;
     const ss_message *message = &plan->messages.items[op->message];
     const ss_channel *channel = &plan->channels.items[message->channel];

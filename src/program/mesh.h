@@ -13,7 +13,7 @@
 
 typedef struct {
     const char *name;  /* neighbours may share one, and then act as one axis */
-    int64_t size;      /* 0 takes the ranks that the other axes leave */
+    int64_t size;      /* 0 takes the ranks that the other axes leave, unless one of -1 does */
     const char *label; /* what users see, if not the name */
     bool is_optional;  /* shown only if its size is above 1 */
 } ss_mesh_axis;
@@ -24,7 +24,7 @@ typedef struct {
     ss_mesh_axis axes[SS_MAX_DIMS];
 } ss_mesh;
 
-/* Gives the axis of size 0 its size. Refuses sizes that do not divide the ranks. */
+/* Gives the axes of size 0 and -1 their sizes. Refuses sizes that do not divide the ranks. */
 int ss_mesh_complete(ss_mesh *mesh, ss_pool *pool, ss_error *err);
 
 /* An axis that the mesh lacks has groups of one. */

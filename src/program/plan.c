@@ -101,6 +101,12 @@ void ss_plan_note_refusal(ss_plan *plan, const char *why)
     plan->refusal = why;
 }
 
+void ss_plan_note_unmeasured(ss_plan *plan, const char *feature, double share)
+{
+    ss_note(plan->scenario, ss_format(plan->pool, "no measurement backs %s", feature));
+    plan->unmeasured_share = fmax(plan->unmeasured_share, share);
+}
+
 ss_part *ss_plan_add_part(ss_plan *plan, ss_phase phase, double weight)
 {
     ss_part *part = &plan->parts[plan->part_count++];

@@ -48,14 +48,16 @@ typedef struct {
     int64_t op_count;
 
     /* Facts for the results; 0 or NULL where they do not apply. */
-    int64_t parameters, global_batch, grad_accum;
+    int64_t parameters, frozen_parameters; /* the first includes the second */
+    int64_t global_batch, grad_accum;
     double tokens, model_flops;          /* per step, over all ranks */
     double collective_bytes, bus_factor; /* of a lone collective, as nccl-tests counts them */
     ss_passing_blocks passing;
     bool may_use_host_memory;
-    const cJSON *details; /* more members for `plan --json` */
-    const char *misfit;   /* what to blame if memory does not suffice */
-    const char *refusal;  /* why the real framework would not run this, though it is simulated */
+    double unmeasured_share; /* how much of the time rests on features that no measurement backs */
+    const cJSON *details;    /* more members for `plan --json` */
+    const char *misfit;      /* what to blame if memory does not suffice */
+    const char *refusal;     /* why the real framework would not run this, though it is simulated */
 
     /* A workload that cannot tell which of some plans is best offers them all, to be simulated. */
     int variant_count;
@@ -82,10 +84,15 @@ const ss_device *ss_device_of_rank(const ss_plan *plan, int64_t rank);
 
 /* The rest is for workloads. */
 
+/* The `share` of a feature that can set the pace, and of one that touches a small part of a step.
+ */
+#define SS_WHOLE_STEP 1.0
+#define SS_PART_OF_STEP 0.3
+
 /* Completes a mesh over the cluster's ranks, and makes it the plan's. */
 int ss_plan_set_mesh(ss_plan *plan, ss_mesh mesh, ss_error *err);
 
-/* n_shards, which like shard_dim must be one number. */
+/* n_shards, which like shard_dim must be one number. The mesh settles a -1. */
 int ss_plan_read_shards(int64_t *out, const ss_plan *plan, ss_error *err);
 
 /* Sets the mesh [replica, shard] from it. */
@@ -93,6 +100,9 @@ int ss_plan_set_plain_mesh(ss_plan *plan, ss_error *err);
 
 /* Warns that the real framework refuses the plan, which then is never recommended. */
 void ss_plan_note_refusal(ss_plan *plan, const char *why);
+
+/* Says that no measurement backs a feature, which can change about this share of the time. */
+void ss_plan_note_unmeasured(ss_plan *plan, const char *feature, double share);
 
 ss_part *ss_plan_add_part(ss_plan *plan, ss_phase phase, double weight);
 

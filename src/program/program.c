@@ -14,8 +14,8 @@ int64_t ss_times_run(const ss_program *program, int64_t index)
 const char *ss_stream_name(ss_stream stream)
 {
     static const char *const names[SS_STREAM_COUNT] = {
-        "compute", "copy",      "shard",      "replica",      "model",
-        "send up", "send down", "receive up", "receive down", "host"};
+        "compute",   "copy",       "shard",        "replica", "model",     "send up",
+        "send down", "receive up", "receive down", "to host", "from host", "host"};
     return names[stream];
 }
 
@@ -27,8 +27,8 @@ const char *ss_phase_name(ss_phase phase)
 
 const char *ss_activity_name(int activity)
 {
-    static const char *const names[] = {"forward",   "backward", "recompute",
-                                        "optimizer", "copy",     "host"};
+    static const char *const names[] = {"forward", "backward", "recompute", "optimizer",
+                                        "copy",    "offload",  "host"};
     return activity < SS_COLLECTIVE_COUNT ? ss_collective_names[activity]
                                           : names[activity - SS_FORWARD_WORK];
 }

@@ -35,6 +35,8 @@ typedef enum {
     SS_SEND_DOWN_STREAM,
     SS_RECEIVE_UP_STREAM,
     SS_RECEIVE_DOWN_STREAM,
+    SS_TO_HOST_STREAM, /* copies over the link to host memory */
+    SS_FROM_HOST_STREAM,
     SS_HOST_STREAM,
     SS_STREAM_COUNT
 } ss_stream;
@@ -48,7 +50,8 @@ typedef enum {
     SS_RECOMPUTE_WORK,
     SS_OPTIMIZER_WORK,
     SS_COPY_WORK,
-    SS_HOST_WORK, /* the GPU waits for the host to launch something */
+    SS_OFFLOAD_WORK, /* a copy to or from host memory */
+    SS_HOST_WORK,    /* the GPU waits for the host to launch something */
     SS_ACTIVITY_COUNT
 } ss_activity;
 
@@ -101,6 +104,12 @@ typedef struct {
     ss_stream stream;
     bool is_pair;
 } ss_channel;
+
+/* Whether its transfers are copies between one rank's GPU and host memory. */
+static inline bool ss_is_host_link(ss_stream stream)
+{
+    return stream == SS_TO_HOST_STREAM || stream == SS_FROM_HOST_STREAM;
+}
 
 typedef struct {
     int32_t channel;

@@ -20,6 +20,11 @@ int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *prog
     out->group = ss_port_group(plan, &program->ports.items[op->port], rank);
     out->transfer = ss_transfer_of(plan, op->message);
     out->transfer.bytes = (double)op->bytes;
+    if (ss_is_host_link(op->stream)) {
+        out->name = op->stream == SS_TO_HOST_STREAM ? "to_host" : "from_host";
+        out->transfer.algorithm = SS_DIRECT;
+        return SS_OK;
+    }
     if (out->transfer.is_pair) {
         out->name = op->kind == SS_RECEIVE ? "recv" : "send";
         out->peer = ss_member(out->group, op->kind != SS_RECEIVE);
@@ -75,6 +80,8 @@ void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan)
 {
     cJSON *head = ss_json_own(plan->pool, cJSON_CreateObject());
     cJSON_AddRawToObject(head, "parameters", ss_exact((double)plan->parameters).text);
+    cJSON_AddRawToObject(head, "trainable_parameters",
+                         ss_exact((double)(plan->parameters - plan->frozen_parameters)).text);
     ss_shown_mesh shown = ss_mesh_shown(&plan->mesh);
     cJSON *mesh = cJSON_AddObjectToObject(head, "mesh");
     cJSON_AddItemToObject(mesh, "names", cJSON_CreateStringArray(shown.labels, shown.shape.dims));
@@ -103,6 +110,10 @@ static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *prog
 
         ss_appendf(out, ",\"work\":\"%s\",\"time_s\":%s}", ss_activity_name(op->activity),
                    ss_exact(ss_kernel_s(op, ss_gpu_of_rank(plan, rank))).text);
+        return SS_OK;
+    }
+    if (ss_is_host_link(op->stream)) {
+        ss_appendf(out, ",\"bytes\":%" PRId64 "}", op->bytes);
         return SS_OK;
     }
     if (facts.peer >= 0)

@@ -73,6 +73,8 @@ static void append_names(const track_writer *w)
 static void append_transfer(ss_buffer *out, const ss_event *event, const ss_op_facts *facts)
 {
     ss_appendf(out, ",\"bytes\":%" PRId64, event->op->bytes);
+    if (ss_is_host_link(event->op->stream))
+        return;
     if (facts->peer >= 0) {
         ss_appendf(out, ",\"peer\":%" PRId64, facts->peer);
     } else {

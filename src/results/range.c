@@ -55,7 +55,8 @@ ss_leaning ss_leaning_of(const ss_outcome *outcome)
     ss_unmeasured unmeasured = ss_unmeasured_in(plan);
     ss_leaning leaning = {.unmeasured_fabric = unmeasured.fabric * links_error_left(plan) *
                                                values[SS_COLUMN_COMM] / values[SS_COLUMN_TIME],
-                          .unmeasured_workload = unmeasured.workload != NULL,
+                          .unmeasured_workload =
+                              unmeasured.workload != NULL ? 1 : plan->unmeasured_share,
                           .unmeasured_scale = unmeasured.doublings};
     if (plan->scenario->workload == SS_COLLECTIVE)
         lean_as_collective(&leaning, outcome, unmeasured.gpu);

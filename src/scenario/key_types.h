@@ -1,4 +1,5 @@
-/* The types that keys.def names; those of its parts are beside them, in keys/. Only keys.c includes this. */
+/* The types that keys.def names; those of its parts are beside them, in keys/. Only keys.c includes
+ * this. */
 #ifndef SS_SCENARIO_KEY_TYPES_H
 #define SS_SCENARIO_KEY_TYPES_H
 
@@ -53,7 +54,7 @@ static const ss_type fraction = {REAL(0, 1)};
 static const ss_type speed_factor = {REAL(1e-6, 1)};
 static const ss_type multiplier = {REAL(1e-3, 1e3)};
 static const ss_type amount = {REAL(0, 1e6)};
-static const ss_type bucket_size = {WORDS("megatron"), REAL(0, 1e9)};
+static const ss_type bucket_size = {WORDS("megatron", "deepspeed"), REAL(0, 1e9)};
 static const ss_type flag_or_ranks = {.flag = true, WHOLE(1, SS_MAX_GPUS)};
 
 /* A bare number below these minimums is taken for one that lacks its unit. */
@@ -65,7 +66,7 @@ static const ss_type flops_rate = {REAL(1e6, 1e24), .unit = SS_FLOPS};
 static const ss_type flops = {REAL(0, 1e24), .unit = SS_FLOPS};
 
 static const ss_type dimension = {WHOLE(-8, 8)};
-static const ss_type shard_counts = {WHOLE(1, SS_MAX_GPUS), LIST(ranks, 1, 3)};
+static const ss_type shard_counts = {WHOLE(-1, SS_MAX_GPUS), .skips_zero = true, LIST(ranks, 1, 3)};
 static const ss_type shard_dims = {WHOLE(-8, 8), LIST(dimension, 1, 3)};
 
 static const ss_type rank_pair = {LIST(position, 2, 2)};

@@ -238,6 +238,8 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
     if (is_pipeline)
         SS_TRY(fill(scenario, ss_json_get(framework, "with_pipeline"), err));
     SS_TRY(fill(scenario, ss_json_get(framework, "always"), err));
+    const char *dp = ss_text(scenario, SS_KEY_DP);
+    SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "dp"), dp != NULL ? dp : ""), err));
     if (is_pipeline)
         SS_TRY(fill(scenario, ss_json_get(all, "with_pipeline"), err));
     if (ss_flag(scenario, SS_KEY_COMPILE))
@@ -247,9 +249,20 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
     SS_TRY(fill(scenario,
                 ss_json_get(ss_json_get(all, "generations"), ss_json_text(facts, "generation", "")),
                 err));
-    const char *dp = ss_text(scenario, SS_KEY_DP);
-    SS_TRY(fill(scenario, ss_json_get(ss_json_get(all, "dp"), dp != NULL ? dp : ""), err));
+
     fill_from_table(scenario, false);
+    return SS_OK;
+}
+
+/* A convolution cuts its samples before it has a mesh, which is what settles a -1 for the others.
+ */
+static int settle_spatial_shards(ss_scenario *scenario, ss_error *err)
+{
+    bool convolves = scenario->workload == SS_CONV || scenario->workload == SS_UNET;
+    if (!convolves || ss_int(scenario, SS_KEY_N_SHARDS) != -1)
+        return SS_OK;
+    SS_TRY_IN(ss_require(scenario, SS_KEY_GPUS, err), err, "with convolutions and n_shards -1");
+    scenario->slots[SS_KEY_N_SHARDS].value = ss_value(scenario, SS_KEY_GPUS);
     return SS_OK;
 }
 
@@ -267,5 +280,6 @@ int ss_scenario_resolve(ss_scenario *scenario, ss_error *err)
     SS_TRY(refuse_foreign_keys(scenario, err));
     drop_if_below(scenario, SS_KEY_GRAD_ACCUM, SS_KEY_GLOBAL_BATCH);
     drop_if_below(scenario, SS_KEY_GLOBAL_BATCH, SS_KEY_GRAD_ACCUM);
+    SS_TRY(settle_spatial_shards(scenario, err));
     return fill_defaults(scenario, err);
 }

@@ -10,7 +10,7 @@ const char *ss_word_meant(const char *const *words, const char *typed);
 /* Other programs' names for the words. */
 ss_texts ss_other_spellings(ss_pool *pool, const char *const *words);
 
-/* For a known term that is none of `words`, such as "zero3": what to use instead. Else NULL. */
+/* For a known term that is none of `words`, such as "hsdp": what to use instead. Else NULL. */
 const char *ss_advice_on_word(const char *const *words, const char *typed);
 
 /* The same for a key's path. */

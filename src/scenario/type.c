@@ -23,6 +23,8 @@ static void describe_number(ss_buffer *out, const ss_type *type)
 {
     if (type->unit != SS_PLAIN)
         ss_append(out, unit_examples[type->unit]);
+    else if (type->skips_zero)
+        ss_appendf(out, "-1 or a whole number from 1 to %s", ss_exact(type->max).text);
     else
         ss_appendf(out, "a %snumber from %s to %s", type->whole ? "whole " : "",
                    ss_exact(type->min).text, ss_exact(type->max).text);
@@ -118,7 +120,7 @@ static int check_number(const checker *c, const ss_type *type, cJSON *value, dou
     if (number > type->max && type->max >= 1000)
         return refuse(c, type, value, at,
                       ss_format(c->pool, "is above the limit of %s", ss_exact(type->max).text));
-    if (!(number >= min && number <= type->max))
+    if (!(number >= min && number <= type->max) || (type->skips_zero && number == 0))
         return refuse(c, type, value, at, "is out of range");
     value->type = cJSON_Number;
     cJSON_SetNumberHelper(value, number + 0.0);

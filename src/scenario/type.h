@@ -23,6 +23,7 @@ typedef struct {
 struct ss_type {
     bool flag, text;
     bool whole, real; /* between min and max, with `unit` allowed in text */
+    bool skips_zero;  /* a count, or -1 for all */
     ss_quantity unit;
     double min, max;
     const char *const *words; /* ends with NULL */

@@ -26,7 +26,9 @@
     X(FSDP1, fsdp1) \
     X(FSDP2, fsdp2) \
     X(DDP, ddp) \
-    X(ZERO1, zero1)
+    X(ZERO1, zero1) \
+    X(ZERO2, zero2) \
+    X(ZERO3, zero3)
 
 /* train.schedule; in train/pipeline/. */
 #define SS_SCHEDULES(X) \

@@ -3,6 +3,8 @@ libsimshard_a_SOURCES += \
 	src/sim/fold/fold.h \
 	src/sim/fold/graph.c \
 	src/sim/fold/graph.h \
+	src/sim/fold/host_link.c \
+	src/sim/fold/host_link.h \
 	src/sim/fold/refine.c \
 	src/sim/fold/routes.c \
 	src/sim/run/actors.c \

@@ -13,11 +13,17 @@ libsimshard_a_SOURCES += \
 	src/train/dp/kind.h \
 	src/train/dp/pieces.c \
 	src/train/dp/pieces.h \
+	src/train/dp/sizes.c \
+	src/train/dp/sizes.h \
 	src/train/dp/table.c \
 	src/train/dp/table.h \
 	src/train/dp/units.c \
 	src/train/dp/units.h \
 	src/train/dp/zero1.c \
+	src/train/dp/zero2.c \
+	src/train/dp/zero3.c \
+	src/train/offload.c \
+	src/train/offload.h \
 	src/train/optimizer/adagrad.c \
 	src/train/optimizer/adamw.c \
 	src/train/optimizer/block_cost.c \

@@ -1,6 +1,7 @@
 #include "train/bounds.h"
 
 #include "program/least_time.h"
+#include "train/offload.h"
 
 #include <math.h>
 
@@ -35,7 +36,8 @@ static int cost_stage(stage_cost *out, const ss_training *t, int64_t stage, ss_e
         SS_TRY(add_compute_s(&out->backward_s, t->plan, &block->kind->backward, trained, err));
         SS_TRY(add_compute_s(&out->weight_backward_s, t->plan, &block->kind->weight_backward,
                              trained, err));
-        out->saved_bytes += trained * (double)block->kind->saved_bytes;
+        out->saved_bytes +=
+            trained * (double)(block->kind->saved_bytes - ss_offloaded_bytes(&t->settings, block));
     }
     return SS_OK;
 }
@@ -67,13 +69,12 @@ static void walk_actions(ss_bounds *bounds, int64_t place, const ss_actions *act
 
 static double state_bytes_of(const ss_training *t, const ss_local_model *model)
 {
-    double bytes = 0, shards = t->dp.kind->shards_weights
-                                   ? (double)ss_axis_named(&t->plan->mesh, "shard").count
-                                   : 1;
-    for (const ss_unit *unit = model->units.items; unit <= SS_LAST(model->units); unit++)
-        bytes += (double)ss_params_elements(&unit->params) *
-                 (double)ss_least_state_bytes(&t->optimizer, &t->dp, unit->storage) * shards /
-                 (double)unit->storage->shards.count;
+    bool is_cut = t->dp.kind->shards_weights || t->dp.splits_weights;
+    double bytes = 0, shards = is_cut ? (double)ss_axis_named(&t->plan->mesh, "shard").count : 1;
+    for (const ss_unit *unit = model->units.items; unit <= SS_LAST(model->units); unit++) {
+        ss_axis holders = t->dp.splits_weights ? unit->storage->slices : unit->storage->shards;
+        bytes += ss_least_state_bytes(&t->optimizer, &t->dp, unit) * shards / (double)holders.count;
+    }
     return bytes;
 }
 
@@ -81,8 +82,14 @@ int ss_training_bounds(ss_bounds *out, const ss_training *t, ss_error *err)
 {
     ss_pool *pool = t->plan->pool;
     int64_t places = t->pipeline.size.ranks;
-    *out = (ss_bounds){0, places, SS_NEW(pool, double, places), SS_NEW(pool, double, places),
-                       t->dp.kind->shards_weights};
+    *out = (ss_bounds){0,
+                       places,
+                       SS_NEW(pool, double, places),
+                       SS_NEW(pool, double, places),
+                       t->dp.kind->shards_weights || t->dp.splits_gradients,
+                       ss_given(t->plan->scenario, SS_KEY_N_SHARDS)
+                           ? ss_axis_named(&t->plan->mesh, "shard").count
+                           : 0};
     stage_cost *costs = SS_NEW(pool, stage_cost, t->pipeline.stages);
     for (int64_t stage = 0; stage < t->pipeline.stages; stage++)
         SS_TRY(cost_stage(&costs[stage], t, stage, err));
@@ -97,6 +104,7 @@ int ss_training_bounds(ss_bounds *out, const ss_training *t, ss_error *err)
 
 bool ss_bounds_allow(const ss_bounds *bounds, const ss_plan *plan, int64_t shards)
 {
+    shards = bounds->given_shards > 0 ? bounds->given_shards : shards;
     double capacity_bytes = 0;
     for (int type = 0; type < plan->devices.count; type++)
         capacity_bytes = fmax(capacity_bytes, plan->devices.of[type].gpu->memory_bytes);
@@ -105,5 +113,5 @@ bool ss_bounds_allow(const ss_bounds *bounds, const ss_plan *plan, int64_t shard
                 plan->k->overhead_bytes >
             capacity_bytes)
             return false;
-    return bounds->shards_state || shards == 1;
+    return bounds->shards_state || bounds->given_shards > 0 || shards == 1;
 }

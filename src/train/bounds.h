@@ -13,7 +13,8 @@ typedef struct {
     int64_t places;
     double *state_bytes,
         *activation_bytes; /* per place in the pipeline; the first with n_shards 1 */
-    bool shards_state;
+    bool shards_state;     /* so that n_shards above 1 is worth trying */
+    int64_t given_shards;  /* what the scenario's own n_shards comes to, or 0 */
 } ss_bounds;
 
 /* Once the workload has added its models, one for each place in the pipeline. */

@@ -1,11 +1,13 @@
 #include "train/passes.h"
 
+#include "train/offload.h"
+
 ss_passes ss_passes_start(ss_builder *builder, const ss_data_parallel *dp,
                           const ss_local_model *model)
 {
     for (ss_memory_kind kind = 0; kind < SS_MEMORY_KINDS; kind++)
         ss_hold(builder, kind, model->held_bytes[kind]);
-    builder->program->ddr_bytes = model->ddr_bytes;
+    ss_hold_on_host(builder, model->ddr_bytes);
     return (ss_passes){builder, dp, model, dp->kind->wrapper->start_step(builder, dp, model), 0};
 }
 
@@ -51,6 +53,29 @@ static void run_block(ss_passes *passes, const ss_block *block, ss_action_kind a
                kind->backward_scratch_bytes + (ss_makes_gradients(action) ? kind->saved_bytes : 0));
 }
 
+static void run_blocks(ss_passes *passes, const ss_pass *pass, ss_action_kind kind)
+{
+    const ss_wrapper *wrapper = passes->dp->kind->wrapper;
+    const ss_train_settings *train = passes->dp->train;
+    ss_activation_copy copy = {0};
+    for (int64_t i = 0, count = pass->blocks.length; i < count; i++) {
+        int64_t index = pass->blocks.start + (pass->is_backward ? count - 1 - i : i);
+        const ss_block *block = &passes->model->blocks.items[index];
+        if (wrapper->before_block != NULL)
+            wrapper->before_block(passes->wrapper_state, pass, index);
+        if (pass->is_backward && kind != SS_ACTION_WEIGHT_GRAD)
+            ss_fetch_activations(&copy, passes->builder, train, block,
+                                 i + 1 < count ? block - 1 : NULL);
+        run_block(passes, block, kind);
+        if (wrapper->after_block != NULL)
+            wrapper->after_block(passes->wrapper_state, pass, index);
+        if (!pass->is_backward)
+            ss_send_activations(&copy, passes->builder, train, block);
+    }
+    if (!pass->is_backward)
+        ss_send_activations(&copy, passes->builder, train, NULL);
+}
+
 void ss_run_pass(ss_passes *passes, ss_action_kind kind, int64_t chunk, bool is_last_micro_batch)
 {
     const ss_wrapper *wrapper = passes->dp->kind->wrapper;
@@ -67,14 +92,7 @@ void ss_run_pass(ss_passes *passes, ss_action_kind kind, int64_t chunk, bool is_
         run_block(passes, last, kind);
     if (wrapper->start_pass != NULL)
         wrapper->start_pass(state, &pass);
-    for (int64_t i = 0; i < pass.blocks.length; i++) {
-        int64_t block = pass.blocks.start + (pass.is_backward ? pass.blocks.length - 1 - i : i);
-        if (wrapper->before_block != NULL)
-            wrapper->before_block(state, &pass, block);
-        run_block(passes, &passes->model->blocks.items[block], kind);
-        if (wrapper->after_block != NULL)
-            wrapper->after_block(state, &pass, block);
-    }
+    run_blocks(passes, &pass, kind);
     if (wrapper->end_pass != NULL)
         wrapper->end_pass(state, &pass);
     if (has_outside && !pass.is_backward)

@@ -41,18 +41,25 @@ static void review_keys(const ss_train_settings *settings, const ss_scenario *sc
     SS_KEYS_NEED(scenario, settings->is_training, backward, SS_KEY_RECOMPUTE, SS_KEY_REDUCE_DTYPE,
                  SS_KEY_ACCUMULATE, SS_KEY_BACKWARD_PREFETCH, SS_KEY_BUCKET_CAP_MB,
                  SS_KEY_FIND_UNUSED, SS_KEY_BUCKET_VIEW, SS_KEY_OVERLAP_GRAD_REDUCE,
-                 SS_KEY_OVERLAP_PARAM_GATHER, SS_KEY_CLIP_GRAD_NORM, SS_KEY_INPUT_GRAD);
+                 SS_KEY_OVERLAP_PARAM_GATHER, SS_KEY_CLIP_GRAD_NORM, SS_KEY_INPUT_GRAD,
+                 SS_KEY_RESHARD_AFTER_BACKWARD, SS_KEY_OFFLOAD_ACTIVATIONS);
+    SS_KEYS_NEED(scenario, settings->is_training || settings->offload == SS_OFFLOAD_ALL, backward,
+                 SS_KEY_OFFLOAD);
+    SS_KEYS_NEED(scenario, !ss_is(scenario, SS_KEY_PARAM_DTYPE, "fp8"),
+                 "train.param_dtype other than fp8, which implies it", SS_KEY_FP8,
+                 SS_KEY_FP8_GATHER);
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
         if (ss_key_is_in(key, "optimizer"))
             SS_KEYS_NEED(scenario, settings->is_training, backward, key);
     SS_KEYS_NEED(scenario, settings->grad_accum > 1, "more than one micro-batch in a step",
-                 SS_KEY_ACCUMULATE);
+                 SS_KEY_ACCUMULATE, SS_KEY_RESHARD_AFTER_BACKWARD);
 }
 
 int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_t batch_ranks,
                            ss_error *err)
 {
-    ss_dtype dtype = (ss_dtype)ss_choice(scenario, SS_KEY_PARAM_DTYPE);
+    bool implies_fp8 = ss_choice(scenario, SS_KEY_PARAM_DTYPE) == SS_FP8;
+    ss_dtype dtype = implies_fp8 ? SS_BF16 : (ss_dtype)ss_choice(scenario, SS_KEY_PARAM_DTYPE);
     int redo = ss_choice(scenario, SS_KEY_RECOMPUTE);
     *out = (ss_train_settings){
         .seq_len = ss_int(scenario, SS_KEY_SEQ_LEN),
@@ -63,6 +70,8 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .stored_dtype = (ss_dtype)ss_choice(scenario, SS_KEY_DTYPE),
         .dtype = dtype,
         .uses_tf32 = ss_flag(scenario, SS_KEY_TF32),
+        .gathers_fp8 = implies_fp8 || ss_flag(scenario, SS_KEY_FP8_GATHER),
+        .offload = (ss_offload)ss_choice(scenario, SS_KEY_OFFLOAD),
         .graphs = ss_flag(scenario, SS_KEY_CUDA_GRAPHS)              ? SS_GRAPH_ALL
                   : ss_is(scenario, SS_KEY_CUDA_GRAPHS, "attention") ? SS_GRAPH_ATTENTION
                                                                      : SS_NO_GRAPHS,
@@ -72,7 +81,12 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .redo = redo >= 0 ? (ss_redo)redo : SS_REDO_FULL,
         .redone_share = redo >= 0 ? 1 : ss_real(scenario, SS_KEY_RECOMPUTE),
     };
-    out->linear_dtype = ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : ss_matmul_dtype(out, dtype);
+    out->linear_dtype =
+        implies_fp8 || ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : ss_matmul_dtype(out, dtype);
+    out->offloads_activations = out->is_training && ss_flag(scenario, SS_KEY_OFFLOAD_ACTIVATIONS);
+    if (out->gathers_fp8 && out->linear_dtype != SS_FP8)
+        return ss_invalid(
+            err, "train.fp8_gather needs train.fp8, since the matmuls get their weights in fp8");
     if (out->graphs == SS_GRAPH_ATTENTION && scenario->workload != SS_TRANSFORMER)
         return ss_invalid(
             err, "train.cuda_graphs attention needs a transformer; expected true or false");

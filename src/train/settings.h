@@ -4,8 +4,9 @@
 
 #include "scenario/scenario.h"
 
-/* Both follow the order of their key's words. */
+/* These follow the order of their key's words. */
 typedef enum { SS_SYNC, SS_NO_SYNC, SS_NO_ALL_REDUCE } ss_accumulate;
+typedef enum { SS_NO_OFFLOAD, SS_OFFLOAD_OPTIMIZER, SS_OFFLOAD_ALL } ss_offload;
 typedef enum {
     SS_REDO_NONE,
     SS_REDO_FULL,
@@ -22,7 +23,8 @@ typedef struct {
     bool is_training, is_compiled, clips_gradients;
     bool
         is_autocast; /* weights stay in their stored type, and each matmul casts what it is given */
-    bool uses_tf32;
+    bool uses_tf32, gathers_fp8, offloads_activations;
+    ss_offload offload;
     ss_dtype stored_dtype, dtype, linear_dtype; /* `dtype` is what is gathered and computed with */
     int64_t element_bytes, reduce_bytes;        /* of `dtype`, and of a gradient as it is reduced */
     ss_graphs graphs;

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "scenario/idle_keys.h"
 #include "train/dp/pieces.h"
+#include "train/dp/sizes.h"
 #include "train/pipeline/emit.h"
 
 /* Convolutions use TF32 whatever train.tf32 says. Muon has no factors, which are always fp32. */
@@ -16,6 +17,26 @@ static bool has_fp32_matmuls(const ss_training *t)
            (t->settings.stored_dtype == SS_FP32 || !ss_is(scenario, SS_KEY_OPTIMIZER, "muon"));
 }
 
+static void note_unmeasured(const ss_training *t)
+{
+    const ss_train_settings *train = &t->settings;
+    bool offloads_state =
+        t->weights.is_on_host || (train->offload != SS_NO_OFFLOAD && train->is_training);
+    t->plan->may_use_host_memory |= offloads_state || train->offloads_activations;
+    if (offloads_state && train->is_training)
+        ss_plan_note_unmeasured(t->plan, "the optimizer's step on the CPU", SS_WHOLE_STEP);
+    else if (offloads_state)
+        ss_plan_note_unmeasured(t->plan, "inference with offloaded weights", SS_WHOLE_STEP);
+    if (train->offloads_activations)
+        ss_plan_note_unmeasured(t->plan, "offloaded activations", SS_WHOLE_STEP);
+    if (t->dp.splits_gradients && !t->dp.splits_weights)
+        ss_plan_note_unmeasured(t->plan, "zero2", SS_PART_OF_STEP);
+    bool gathers = t->weights.shards.count > 1 || ss_slices_of(&t->dp, &t->weights).count > 1;
+    SS_KEYS_NEED(t->plan->scenario, gathers, "weights that are gathered", SS_KEY_FP8_GATHER);
+    if (train->gathers_fp8 && gathers)
+        ss_plan_note_unmeasured(t->plan, "gathers in fp8", SS_PART_OF_STEP);
+}
+
 int ss_training_new(ss_training **out, ss_plan *plan, ss_training_ranks ranks, ss_error *err)
 {
     ss_training *t = plan->state = *out = SS_NEW(plan->pool, ss_training, 1);
@@ -25,14 +46,14 @@ int ss_training_new(ss_training **out, ss_plan *plan, ss_training_ranks ranks, s
     plan->global_batch = t->settings.global_batch;
     plan->operator_s = t->settings.graphs == SS_GRAPH_ALL ? 0 : plan->k->operator_s;
     t->model_of = SS_NEW(plan->pool, int32_t, plan->mesh.ranks);
-    SS_TRY(
-        ss_data_parallel_read(&t->dp, &t->weights, plan->scenario, &t->settings, ranks.data, err));
+    SS_TRY(ss_data_parallel_read(&t->dp, &t->weights, plan, &t->settings, ranks.data, err));
     t->settings.is_autocast = t->dp.may_autocast && ss_flag(plan->scenario, SS_KEY_AUTOCAST) &&
                               t->settings.stored_dtype != t->settings.dtype;
     SS_TRY(ss_optimizer_read(&t->optimizer, &t->dp, plan->scenario, err));
     SS_KEYS_NEED(plan->scenario, t->settings.stored_dtype != t->settings.dtype,
                  "train.param_dtype other than train.dtype", SS_KEY_AUTOCAST);
     SS_KEYS_NEED(plan->scenario, has_fp32_matmuls(t), "matmuls in fp32", SS_KEY_TF32);
+    note_unmeasured(t);
     return ss_pipeline_read(&t->pipeline, plan, &t->settings, err);
 }
 
@@ -48,8 +69,9 @@ static double largest_gather_bytes(const ss_training *t)
     for (int64_t i = 0; t->weights.shards.count > 1 && i < t->models.count; i++)
         for (const ss_unit *unit = t->models.items[i]->units.items;
              unit <= SS_LAST(t->models.items[i]->units); unit++)
-            most = ss_max(most, ss_params_elements(&unit->params));
-    return (double)most * (double)t->settings.element_bytes;
+            most =
+                ss_max(most, ss_gathered_bytes(&t->dp, unit->storage, ss_tally_of(&unit->params)));
+    return (double)most;
 }
 
 static int plan_passes(const ss_training *t, ss_error *err)
@@ -61,7 +83,7 @@ static int plan_passes(const ss_training *t, ss_error *err)
          t->pipeline.axis.count > 1 && rank < t->plan->mesh.ranks; rank++)
         place_of[t->model_of[rank]] = ss_index_on(t->pipeline.axis, rank);
     for (int64_t index = 0; index < t->models.count; index++) {
-        SS_TRY(ss_check_units(&t->dp, t->models.items[index], err));
+        SS_TRY(ss_check_units(t->models.items[index], err));
         ss_builder builder = ss_builder_new(t->plan, SS_FORWARD);
         ss_passes passes = ss_passes_start(&builder, &t->dp, t->models.items[index]);
         SS_TRY(ss_emit_schedule(&passes, &t->pipeline, place_of[index], err));
@@ -80,8 +102,8 @@ static int plan_endings(ss_training *t, ss_error *err)
         const ss_local_model *model = t->models.items[t->model_of[place * length]];
         SS_TRY(ss_distributors_of(&t->distributors[place], t->plan, &t->dp, &t->optimizer, model,
                                   err));
-        SS_TRY(ss_plan_updates(t->plan, &t->distributors[place], (ss_span){place * length, length},
-                               err));
+        SS_TRY(ss_plan_updates(t->plan, &t->settings, &t->distributors[place],
+                               (ss_span){place * length, length}, err));
     }
     return SS_OK;
 }
@@ -89,7 +111,8 @@ static int plan_endings(ss_training *t, ss_error *err)
 int ss_training_finish(ss_training *t, double forward_flops, ss_error *err)
 {
     double micro_batches = (double)t->settings.global_batch / (double)t->settings.micro_batch;
-    t->plan->model_flops = (t->settings.is_training ? 3 : 1) * forward_flops * micro_batches;
+    double backward_flops = t->settings.is_training ? 2 * forward_flops - t->frozen_flops : 0;
+    t->plan->model_flops = (forward_flops + backward_flops) * micro_batches;
     t->plan->passing.unit_bytes = largest_gather_bytes(t);
     SS_TRY(plan_passes(t, err));
     return t->settings.is_training ? plan_endings(t, err) : SS_OK;
@@ -103,6 +126,8 @@ static void describe_unit(cJSON *json, ss_pool *pool, const ss_training *t, cons
     int64_t tp_index = ss_index_on(ss_axis_named(&t->plan->mesh, "tp"), rank);
     for (ss_held_piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         const ss_param *param = piece->param;
+        if (ss_is_sliced(&t->dp, param) && unit->storage->slices.count > 1)
+            ss_slice_piece(piece, unit->storage->slices, rank);
         if (param->tp_dim >= 0 && !piece->is_flat)
             piece->offset.extent[param->tp_dim] +=
                 tp_index / param->tp_copies * param->shape.extent[param->tp_dim];

@@ -17,7 +17,8 @@ typedef struct {
     ss_plan *plan;
     ss_train_settings settings;
     ss_data_parallel dp;
-    ss_storage weights; /* the usual storage */
+    ss_storage weights;  /* the usual storage */
+    double frozen_flops; /* of the forward FLOPs, those in matmuls whose weights get no gradient */
     ss_pipeline pipeline;
     ss_optimizer_settings optimizer;
 

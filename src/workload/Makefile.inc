@@ -38,6 +38,8 @@ libsimshard_a_SOURCES += \
 	src/workload/tensors.c \
 	src/workload/transformer/activations.c \
 	src/workload/transformer/activations.h \
+	src/workload/transformer/adapters.c \
+	src/workload/transformer/adapters.h \
 	src/workload/transformer/blocks.c \
 	src/workload/transformer/blocks.h \
 	src/workload/transformer/layer_costs.c \

@@ -53,6 +53,8 @@ static const unit_kinds *read_unit(const ss_training *training, const cJSON *jso
     SS_JSON_EACH (shape, cJSON_IsObject(json) ? ss_json_get(json, "params") : json)
         ss_params_add(&params, pool, ss_format(pool, "%s%" PRId64, prefix, params.count),
                       ss_shape_from_json(shape));
+    for (int64_t i = 0; i < params.count; i++)
+        params.items[i].is_linear = params.items[i].shape.dims > 1;
     unit_cost cost =
         cost_of(training, &params, cJSON_IsObject(json) ? ss_json_real(json, "flops", -1) : -1);
     double operators = training->plan->k->module_operators * (double)params.count / 3;

@@ -7,14 +7,14 @@
 
 enum { SHARDS_SHOWN = 16, NAME_WIDTH = 24 };
 
-static void append_parameters(ss_buffer *out, double count)
+static void append_parameters(ss_buffer *out, double count, const char *what)
 {
     if (count >= 1e9)
-        ss_appendf(out, "; %.4g billion parameters", count / 1e9);
+        ss_appendf(out, "; %.4g billion %s", count / 1e9, what);
     else if (count >= 1e6)
-        ss_appendf(out, "; %.4g million parameters", count / 1e6);
+        ss_appendf(out, "; %.4g million %s", count / 1e6, what);
     else
-        ss_appendf(out, "; %.0f parameters", count);
+        ss_appendf(out, "; %.0f %s", count, what);
 }
 
 static void append_overview(ss_buffer *out, const ss_plan *plan, int64_t rank)
@@ -26,7 +26,9 @@ static void append_overview(ss_buffer *out, const ss_plan *plan, int64_t rank)
         ss_appendf(out, "%s %s %" PRId64, axis > 0 ? " x" : "", mesh.labels[axis],
                    mesh.shape.extent[axis]);
     if (plan->parameters > 0)
-        append_parameters(out, (double)plan->parameters);
+        append_parameters(out, (double)plan->parameters, "parameters");
+    if (plan->frozen_parameters > 0)
+        append_parameters(out, (double)(plan->parameters - plan->frozen_parameters), "trained");
     ss_append(out, "\n");
     SS_JSON_EACH (detail, plan->details)
         if (detail->child != NULL)
@@ -84,6 +86,9 @@ static void append_memory(ss_buffer *out, const ss_plan *plan, int64_t rank)
         ss_append(out, "\nAt its peak\n  ");
         ss_append_wrapped(out, text.bytes, 2);
     }
+    double host_bytes = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
+    if (host_bytes > 0)
+        ss_appendf(out, "  and %s in host memory\n", ss_human(host_bytes, SS_BYTES).text);
 }
 
 void ss_append_group(ss_buffer *out, ss_group group)
@@ -106,6 +111,10 @@ static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *prog
 
         ss_appendf(out, "%9s\n",
                    ss_human(ss_kernel_s(op, ss_gpu_of_rank(plan, rank)), SS_SECONDS).text);
+        return SS_OK;
+    }
+    if (ss_is_host_link(op->stream)) {
+        ss_appendf(out, "%9s\n", ss_human((double)op->bytes, SS_BYTES).text);
         return SS_OK;
     }
     ss_appendf(out, "%9s  %s/%s, ", ss_human((double)op->bytes, SS_BYTES).text,

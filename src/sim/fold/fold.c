@@ -1,5 +1,7 @@
 #include "sim/fold/fold.h"
 
+#include "sim/fold/host_link.h"
+
 #include <math.h>
 
 static uint64_t price_key(int32_t group, int32_t message)
@@ -44,6 +46,17 @@ static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footpr
     folded->inter_node_bytes += bytes * footprint->inter_node_bytes;
 }
 
+/* A copy engine does it, so it takes no SMs from compute. */
+static void price_host_copy(ss_folded *folded, const ss_plan *plan, const ss_footprint *footprint,
+                            ss_priced priced, double times, const ss_group_class *class)
+{
+    ss_price price = ss_host_copy_price(plan, class->group.first, priced.transfer.bytes, footprint);
+    priced.delay_s = price.delay_s;
+    priced.wire_s = price.wire_s;
+    SS_PUSH(plan->pool, folded->prices, priced);
+    folded->flows.items[priced.flow].wire_s += times * priced.wire_s;
+}
+
 static void price_group(ss_folded *folded, const ss_plan *plan, const ss_graph *graph,
                         const ss_symmetry *symmetry, int32_t class)
 {
@@ -58,8 +71,14 @@ static void price_group(ss_folded *folded, const ss_plan *plan, const ss_graph *
             priced.transfer.bytes = graph->flows.items[flow].uneven_bytes;
         ss_map_intern(plan->pool, &folded->price_index, price_key(class, choice->message),
                       folded->prices.count);
-        price_choice(folded, plan, &graph->footprints.items[graph->flows.items[flow].footprint],
-                     priced, choice->times, &folded->groups.items[class]);
+        const ss_footprint *footprint =
+            &graph->footprints.items[graph->flows.items[flow].footprint];
+        if (ss_is_host_link(plan->channels.items[group->channel].stream))
+            price_host_copy(folded, plan, footprint, priced, choice->times,
+                            &folded->groups.items[class]);
+        else
+            price_choice(folded, plan, footprint, priced, choice->times,
+                         &folded->groups.items[class]);
     }
 }
 

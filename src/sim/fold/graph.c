@@ -1,5 +1,7 @@
 #include "sim/fold/graph.h"
 
+#include "sim/fold/host_link.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -40,7 +42,10 @@ static int recipe_for(const ss_recipe **out, grower *g, const ss_port *port, ss_
              use++) {
             ss_transfer transfer = ss_transfer_of(g->plan, use->message);
             transfer.bytes = (double)use->sent_bytes;
-            SS_TRY(ss_comm_choose(g->plan->comm, &transfer, group, err));
+            if (ss_is_host_link(g->plan->channels.items[port->channel].stream))
+                transfer.algorithm = SS_DIRECT;
+            else
+                SS_TRY(ss_comm_choose(g->plan->comm, &transfer, group, err));
             ss_recipe_flow flow = {ss_pattern_of(&transfer),
                                    g->plan->messages.items[use->message].is_uneven ? use->message
                                                                                    : -1};
@@ -149,15 +154,28 @@ static void add_flow(grower *g, const ss_tracer *tracer, double uneven_bytes)
     SS_PUSH(g->pool, graph->flows, flow);
 }
 
-static int add_group(grower *g, const ss_port *port, ss_group group, ss_error *err)
+/* Every link of the route carries every byte. */
+static int add_host_flow(grower *g, int64_t rank, ss_stream stream, ss_error *err)
 {
-    ss_graph_group item = {(int32_t)group.first, port->channel, (int32_t)g->graph->flows.count,
-                           NULL};
-    SS_TRY(recipe_for(&item.recipe, g, port, group, err));
-    SS_TRY(enrol_members(g, port, group, err));
+    ss_graph *graph = g->graph;
+    const ss_integers *route = &g->plan->cluster->route;
+    ss_footprint footprint;
+    SS_TRY(ss_trace_host_copy(&footprint, g->plan->cluster, rank, stream, err));
+    ss_graph_flow flow = {(int32_t)graph->groups.count, footprint_index(g, &footprint),
+                          graph->crossed_links.count, 1 / footprint.shared_s, 0};
+    for (int64_t i = 0; i < route->count; i++) {
+        SS_PUSH(g->pool, graph->crossed_links, (int32_t)route->items[i]);
+        SS_PUSH(g->pool, graph->weights, 1);
+    }
+    SS_PUSH(g->pool, graph->flows, flow);
+    return SS_OK;
+}
+
+static int add_flows(grower *g, const ss_recipe *recipe, ss_group group, ss_error *err)
+{
     ss_tracer *tracer = &g->plan->comm->tracer;
-    for (int64_t i = 0; i < item.recipe->flows.count; i++) {
-        ss_recipe_flow flow = item.recipe->flows.items[i];
+    for (int64_t i = 0; i < recipe->flows.count; i++) {
+        ss_recipe_flow flow = recipe->flows.items[i];
         collect_shares(g, flow.uneven_message);
         double uneven_bytes = scale_shares(g);
         ss_shares shares = {g->sent.items, g->received.items};
@@ -165,6 +183,20 @@ static int add_group(grower *g, const ss_port *port, ss_group group, ss_error *e
             ss_trace(tracer, flow.pattern, group, flow.uneven_message >= 0 ? &shares : NULL, err));
         add_flow(g, tracer, uneven_bytes);
     }
+    return SS_OK;
+}
+
+static int add_group(grower *g, const ss_port *port, ss_group group, ss_error *err)
+{
+    ss_graph_group item = {(int32_t)group.first, port->channel, (int32_t)g->graph->flows.count,
+                           NULL};
+    SS_TRY(recipe_for(&item.recipe, g, port, group, err));
+    SS_TRY(enrol_members(g, port, group, err));
+    ss_stream stream = g->plan->channels.items[port->channel].stream;
+    if (ss_is_host_link(stream))
+        SS_TRY(add_host_flow(g, group.first, stream, err));
+    else
+        SS_TRY(add_flows(g, item.recipe, group, err));
     SS_PUSH(g->pool, g->graph->groups, item);
     return SS_OK;
 }

@@ -3,6 +3,9 @@
  * makes them, and a bucket is reduced as soon as it is full, beside the rest of backward. With 25
  * MiB buckets, a layer whose two 16 MiB gradients fill one is reduced while the layer below
  * computes.
+ *
+ * Under ZeRO a bucket is reduce-scattered among the ranks that split it, and each slice is then
+ * all-reduced with its copies, if there are any.
  */
 #ifndef SS_TRAIN_DP_BUCKETS_H
 #define SS_TRAIN_DP_BUCKETS_H

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "scenario/idle_keys.h"
 #include "train/dp/pieces.h"
+#include "train/dp/sizes.h"
 #include "train/dp/units.h"
 
 #include <inttypes.h>
@@ -18,9 +19,12 @@ int ss_fsdp_read_freeing(ss_data_parallel *dp, const ss_scenario *scenario,
     dp->is_in_pipeline = ss_int(scenario, SS_KEY_PP) > 1;
     dp->frees_units = !cJSON_IsFalse(ss_value(scenario, SS_KEY_RESHARD_AFTER_FORWARD)) && size != 1;
     dp->kept_fraction = size;
-    SS_KEYS_NEED(scenario, shards > 1 || weights->element_bytes != dp->train->element_bytes,
+    dp->keeps_after_backward = !ss_flag(scenario, SS_KEY_RESHARD_AFTER_BACKWARD);
+    SS_KEYS_NEED(scenario,
+                 shards > 1 || weights->is_on_host ||
+                     weights->element_bytes != dp->train->element_bytes,
                  "weights that are gathered or cast", SS_KEY_RESHARD_AFTER_FORWARD,
-                 SS_KEY_FORWARD_PREFETCH, SS_KEY_BACKWARD_PREFETCH);
+                 SS_KEY_RESHARD_AFTER_BACKWARD, SS_KEY_FORWARD_PREFETCH, SS_KEY_BACKWARD_PREFETCH);
     return SS_OK;
 }
 
@@ -43,6 +47,17 @@ static void take_step(wrapper *w, ss_unit_step *step, const ss_pass *pass, int64
         step(&w->fsdp, &w->units[units->items[i]], pass);
 }
 
+static ss_unit_state sharded_unit(const ss_data_parallel *dp, const ss_unit *unit)
+{
+    const ss_storage *storage = unit->storage;
+    ss_tally shard = ss_tally_like(ss_tally_of(&unit->params), ss_shard_elements(dp, unit));
+    return (ss_unit_state){
+        .unit = unit,
+        .shard_elements = shard.all,
+        .stored_bytes = ss_resting_bytes(dp, storage, shard),
+        .weight_bytes = ss_mul(ss_gathered_bytes(dp, storage, shard), storage->shards.count)};
+}
+
 static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
                         const ss_local_model *model)
 {
@@ -54,12 +69,11 @@ static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
                    -1};
     for (int64_t i = 0; i < model->units.count; i++) {
         const ss_unit *unit = &model->units.items[i];
-        w->units[i] = (ss_unit_state){.unit = unit, .shard_elements = ss_shard_elements(dp, unit)};
-        int64_t bytes = ss_mul(w->units[i].shard_elements, unit->storage->element_bytes);
+        w->units[i] = sharded_unit(dp, unit);
         if (unit->storage->is_on_host)
-            builder->program->ddr_bytes = ss_add(builder->program->ddr_bytes, bytes);
+            ss_hold_on_host(builder, w->units[i].stored_bytes);
         else
-            ss_hold(builder, SS_PARAM_MEMORY, bytes);
+            ss_hold(builder, SS_PARAM_MEMORY, w->units[i].stored_bytes);
     }
     return w;
 }
@@ -74,12 +88,22 @@ static void start_pass(void *state, const ss_pass *pass)
     take_step(w, ss_gather_unit, pass, w->first_of_root);
 }
 
+/* The block whose weights backward needs next. The root's blocks have theirs in common. */
+static int64_t next_in_backward(const wrapper *w, int64_t block)
+{
+    const ss_block *blocks = w->model->blocks.items;
+    while (block > 0 && blocks[block].is_in_root && blocks[block - 1].is_in_root)
+        block--;
+    return block - 1;
+}
+
 static void before_block(void *state, const ss_pass *pass, int64_t block)
 {
     wrapper *w = state;
     take_step(w, ss_use_unit, pass, block);
     if (pass->is_backward ? w->fsdp.dp->prefetches_before : w->fsdp.dp->prefetches_forward)
-        take_step(w, ss_prefetch_unit, pass, pass->is_backward ? block - 1 : block + 1);
+        take_step(w, ss_prefetch_unit, pass,
+                  pass->is_backward ? next_in_backward(w, block) : block + 1);
     if (pass->makes_gradients)
         take_step(w, ss_begin_gradients, pass, block);
 }
@@ -115,6 +139,7 @@ static void await_reductions(void *state)
     ss_fsdp *fsdp = &((wrapper *)state)->fsdp;
     ss_await(fsdp->builder, SS_COMPUTE_STREAM, fsdp->last_reduce_scatter);
     ss_await(fsdp->builder, SS_COMPUTE_STREAM, ss_latest(fsdp->builder, SS_REPLICA_STREAM));
+    ss_await(fsdp->builder, SS_COMPUTE_STREAM, ss_latest(fsdp->builder, SS_TO_HOST_STREAM));
     ss_drop_reduce_input(fsdp);
 }
 

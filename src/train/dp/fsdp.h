@@ -13,7 +13,7 @@
 
 extern const ss_wrapper ss_fsdp_wrapper;
 
-/* Reads train.reshard_after_forward. */
+/* Reads train.reshard_after_forward and train.reshard_after_backward. */
 int ss_fsdp_read_freeing(ss_data_parallel *dp, const ss_scenario *scenario,
                          const ss_storage *weights, ss_error *err);
 

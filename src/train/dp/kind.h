@@ -2,7 +2,7 @@
  * What a kind of data parallelism is: how it reads its keys, and the wrapper that it puts around
  * the passes. Like PyTorch's module hooks, a wrapper is called before and after every block, and
  * emits the gathers and reductions. There are two: fsdp.h for sharded weights, buckets.h for whole
- * ones.
+ * ones. ZeRO-3 adds gathers of its own around the second.
  */
 #ifndef SS_TRAIN_DP_KIND_H
 #define SS_TRAIN_DP_KIND_H
@@ -21,16 +21,21 @@ typedef struct {
     int64_t alignment; /* in elements, of the tensors in that vector */
     bool is_in_pipeline;
     bool frees_root, frees_units; /* after forward */
+    bool keeps_after_backward;    /* unless that is the last micro-batch's */
     int64_t kept_fraction;        /* freeing leaves 1 / this much of a unit; 0 for only its shard */
     bool prefetches_forward, prefetches_before, prefetches_after; /* the last two in backward */
 
     /* With whole weights. */
     double first_bucket_bytes, bucket_bytes;
+    double bucket_elements; /* if above 0, in place of those */
     bool may_autocast;
     bool scales_buckets;   /* with the replicas, as Megatron does */
     bool overlaps_gathers; /* of ZeRO-1's new weights with the next forward */
     bool finds_unused, gradients_are_views, overlaps_reductions;
-    bool splits_optimizer; /* each replica updates a slice of the weights, as in ZeRO-1 */
+
+    /* ZeRO's three stages. Each rank of a storage's `slices` has a slice of what is split. */
+    bool splits_optimizer, splits_gradients, splits_weights;
+    bool slices_over_all; /* the replicas, whatever n_shards is */
 } ss_data_parallel;
 
 /* One micro-batch going through one chunk. */
@@ -62,6 +67,7 @@ struct ss_dp_kind {
                 ss_error *err);
     const ss_wrapper *wrapper;
     bool shards_weights;
+    int zero_stage;           /* or 0 */
     bool cuts_any_dim;        /* it takes shard_dim */
     bool can_skip_all_reduce; /* it takes train.accumulate no_all_reduce */
 };

@@ -20,13 +20,11 @@ ss_span ss_cut_of(const ss_storage *storage, const ss_shape *shape, int64_t shar
     return ss_cut(cut_extent(storage, shape), storage->shards.count, shard);
 }
 
-int ss_check_units(const ss_data_parallel *dp, const ss_local_model *model, ss_error *err)
+int ss_check_units(const ss_local_model *model, ss_error *err)
 {
     for (const ss_unit *unit = model->units.items; unit <= SS_LAST(model->units); unit++) {
         const ss_storage *storage = unit->storage;
-        if (storage->is_on_host && (storage->is_trained || !dp->kind->shards_weights))
-            return ss_invalid(err, "%s: only frozen weights under FSDP can stay in host memory",
-                              unit->name);
+
         for (int64_t i = 0; storage->cut_dim > 0 && i < unit->params.count; i++) {
             const ss_param *param = &unit->params.items[i];
             int64_t extent = cut_extent(storage, &param->shape);
@@ -87,4 +85,10 @@ void ss_add_pieces(ss_held_pieces *pieces, ss_pool *pool, const ss_data_parallel
         position += ss_elements(&param->shape);
         SS_PUSH(pool, *pieces, piece);
     }
+}
+
+void ss_slice_piece(ss_held_piece *piece, ss_axis slices, int64_t rank)
+{
+    int64_t length = ss_ceil_div(ss_elements(&piece->shape), slices.count);
+    cut_flat(piece, ss_index_on(slices, rank) * length, length);
 }

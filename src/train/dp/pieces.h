@@ -4,8 +4,8 @@
 
 #include "train/dp/kind.h"
 
-/* Refuses a storage that the data parallelism cannot give. */
-int ss_check_units(const ss_data_parallel *dp, const ss_local_model *model, ss_error *err);
+/* Refuses columns that cannot be cut evenly. */
+int ss_check_units(const ss_local_model *model, ss_error *err);
 
 /* What each shard stores and sends of a unit, padding included. */
 int64_t ss_shard_elements(const ss_data_parallel *dp, const ss_unit *unit);
@@ -24,5 +24,8 @@ typedef SS_VECTOR(ss_held_piece) ss_held_pieces;
 /* Appends one piece, maybe empty, for each parameter of the unit. */
 void ss_add_pieces(ss_held_pieces *pieces, ss_pool *pool, const ss_data_parallel *dp,
                    const ss_unit *unit, int64_t shard);
+
+/* Narrows a whole parameter to the flat range that ZeRO-3 leaves on a rank. */
+void ss_slice_piece(ss_held_piece *piece, ss_axis slices, int64_t rank);
 
 #endif

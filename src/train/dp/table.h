@@ -12,7 +12,7 @@ typedef struct {
 } ss_data_ranks;
 
 /* Also gives the storage of the model's usual weights. */
-int ss_data_parallel_read(ss_data_parallel *out, ss_storage *weights, const ss_scenario *scenario,
+int ss_data_parallel_read(ss_data_parallel *out, ss_storage *weights, ss_plan *plan,
                           const ss_train_settings *train, ss_data_ranks data, ss_error *err);
 
 /* The storage of trained weights on these ranks. A workload may change it, or ask for more. */

@@ -7,17 +7,12 @@ static int64_t shards_of(const ss_unit_state *u)
     return u->unit->storage->shards.count;
 }
 
-static int64_t stored_bytes(const ss_unit_state *u)
-{
-    return ss_mul(u->shard_elements, u->unit->storage->element_bytes);
-}
-
 static int64_t whole_bytes(const ss_unit_state *u, int64_t element_bytes)
 {
     return ss_mul(u->shard_elements, shards_of(u) * element_bytes);
 }
 
-/* Of the whole unit in the type that is computed with: its weights, or its fresh gradients. */
+/* Of the whole unit's fresh gradients, which have the type that is computed with. */
 static int64_t computed_bytes(const ss_fsdp *f, const ss_unit_state *u)
 {
     return whole_bytes(u, f->dp->train->element_bytes);
@@ -32,7 +27,7 @@ static bool is_cast(const ss_fsdp *f, const ss_unit_state *u)
 static int64_t gathered_bytes(const ss_fsdp *f, const ss_unit_state *u)
 {
     bool is_in_place = shards_of(u) == 1 && !is_cast(f, u) && !u->unit->storage->is_on_host;
-    return is_in_place ? 0 : computed_bytes(f, u);
+    return is_in_place ? 0 : u->weight_bytes;
 }
 
 static int64_t kept_fraction(const ss_fsdp *f, const ss_unit_state *u)
@@ -41,8 +36,10 @@ static int64_t kept_fraction(const ss_fsdp *f, const ss_unit_state *u)
     return fraction > 0 && fraction < shards_of(u) && shards_of(u) % fraction == 0 ? fraction : 0;
 }
 
-static void throttle_at(ss_fsdp *f, ss_mark mark)
+static void throttle_at(ss_fsdp *f, const ss_unit_state *u, ss_mark mark)
 {
+    if (u->unit->storage->shares_unit)
+        return;
     f->throttle[0] = f->throttle[1];
     f->throttle[1] = mark;
 }
@@ -55,18 +52,22 @@ static void gather(ss_fsdp *f, ss_unit_state *u, ss_mark start)
         return;
     int64_t fraction = u->state == SS_PARTLY_FREED ? kept_fraction(f, u) : 0;
     ss_axis shards = u->unit->storage->shards;
-    double cast_bytes = (double)u->shard_elements *
-                        (double)(u->unit->storage->element_bytes + f->dp->train->element_bytes);
+    double cast_bytes = (double)u->stored_bytes + (double)bytes / (double)shards.count;
+    bool is_on_host = u->unit->storage->is_on_host && fraction == 0;
     u->state = SS_ARRIVING;
     ss_hold(builder, SS_BUFFER_MEMORY, bytes);
-    if (shards.count == 1) {
+    if (is_on_host)
+        start = ss_emit_after(builder,
+                              ss_host_copy_op(builder->plan, SS_FROM_HOST_STREAM, u->stored_bytes),
+                              u->unit->name, start);
+    if (shards.count == 1 && !is_on_host) {
         u->arrival = ss_emit_copy(builder, u->unit->name, cast_bytes);
         return;
     }
     if (fraction > 0) {
         shards.count = fraction;
         ss_release(builder, SS_BUFFER_MEMORY, bytes / shards.count);
-    } else if (!f->dp->is_flat || is_cast(f, u)) {
+    } else if ((!f->dp->is_flat && shards.count > 1) || is_cast(f, u)) {
         ss_op copy_in = ss_kernel_op(SS_COPY_WORK, ss_copy(&builder->plan->devices, cast_bytes));
         copy_in.stream = SS_COPY_STREAM;
         start = ss_emit_after(builder, copy_in, u->unit->name, start);
@@ -108,8 +109,8 @@ static void run_hooks(const ss_fsdp *f, const ss_unit_state *u)
     double operators = f->dp->is_flat ? k->fsdp1_operators : k->fsdp2_operators;
     if (reorder_bytes(f, u) > 0)
         operators += k->column_cut_operators * (double)u->unit->params.count;
-    ss_emit(f->builder, ss_host_op(f->builder->plan, u->unit->params.count > 0 ? operators / 3 : 0),
-            u->unit->name);
+    bool has_hooks = u->unit->params.count > 0 && !u->unit->storage->shares_unit;
+    ss_emit(f->builder, ss_host_op(f->builder->plan, has_hooks ? operators / 3 : 0), u->unit->name);
 }
 
 void ss_use_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
@@ -120,15 +121,18 @@ void ss_use_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
         return;
     u->state = SS_WHOLE;
     ss_await(f->builder, SS_COMPUTE_STREAM, u->arrival);
+    if (!f->dp->is_flat && shards_of(u) == 1 && u->unit->storage->is_on_host)
+        throttle_at(f, u, ss_latest(f->builder, SS_COMPUTE_STREAM));
     if (f->dp->is_flat || shards_of(u) == 1)
         return;
     /* FSDP2 copies each tensor out of the gathered buffer. */
     int64_t bytes = gathered_bytes(f, u);
     ss_hold(f->builder, SS_BUFFER_MEMORY, bytes);
-    throttle_at(f,
+    throttle_at(f, u,
                 ss_emit_copy(f->builder, u->unit->name, 2 * (double)bytes + reorder_bytes(f, u)));
-    ss_drop_gather_buffer(f);
-    f->last_gather_bytes = bytes;
+    if (!u->unit->storage->shares_unit)
+        ss_drop_gather_buffer(f);
+    f->last_gather_bytes += bytes;
     if (pass->is_backward)
         ss_drop_gather_buffer(f);
 }
@@ -141,7 +145,7 @@ static void free_unit(ss_fsdp *f, ss_unit_state *u, int64_t fraction)
     ss_release(f->builder, SS_BUFFER_MEMORY, bytes - (fraction > 0 ? bytes / fraction : 0));
     u->state = fraction > 0 ? SS_PARTLY_FREED : SS_SHARDED;
     if (f->dp->is_flat)
-        throttle_at(f, ss_latest(f->builder, SS_COMPUTE_STREAM));
+        throttle_at(f, u, ss_latest(f->builder, SS_COMPUTE_STREAM));
 }
 
 void ss_free_after_forward(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
@@ -219,10 +223,18 @@ static void pack_gradients(ss_fsdp *f, ss_unit_state *u)
     f->last_reduce_bytes = input_bytes;
     ss_emit_copy(f->builder, u->unit->name,
                  (double)(source_bytes + packed_bytes) +
-                     (adds_to_shard ? 3 * (double)stored_bytes(u) : 0) + reorder_bytes(f, u));
+                     (adds_to_shard ? 3 * (double)u->stored_bytes : 0) + reorder_bytes(f, u));
     ss_release(f->builder, SS_BUFFER_MEMORY, passing_bytes);
     ss_release(f->builder, SS_GRAD_MEMORY, source_bytes);
     u->has_whole_gradient = false;
+}
+
+static void offload_gradient(ss_fsdp *f, ss_unit_state *u, ss_mark reduced)
+{
+    ss_emit_after(f->builder, ss_host_copy_op(f->builder->plan, SS_TO_HOST_STREAM, u->stored_bytes),
+                  u->unit->name, reduced);
+    ss_release(f->builder, SS_GRAD_MEMORY, u->stored_bytes);
+    u->has_gradient = false;
 }
 
 static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
@@ -232,23 +244,26 @@ static void reduce_gradients(ss_fsdp *f, ss_unit_state *u, bool across_replicas)
     int64_t reduce_bytes = f->dp->train->reduce_bytes;
     /* FSDP1 allocates the reduction's output while it still has the gradients that it casts. */
     bool allocates_first = f->dp->is_flat && shards_of(u) > 1;
-    int64_t output_bytes = u->has_gradient ? 0 : stored_bytes(u);
+    int64_t output_bytes = u->has_gradient ? 0 : u->stored_bytes;
     ss_hold(builder, SS_GRAD_MEMORY, allocates_first ? output_bytes : 0);
     pack_gradients(f, u);
     ss_op scatter = ss_collective_op(builder->plan, SS_SHARD_STREAM, storage->shards,
                                      SS_REDUCE_SCATTER, whole_bytes(u, reduce_bytes));
     f->last_reduce_scatter =
         ss_emit_after(builder, scatter, u->unit->name, ss_latest(builder, SS_COMPUTE_STREAM));
+    ss_mark reduced = f->last_reduce_scatter;
     if (across_replicas) {
         ss_op sum = ss_collective_op(builder->plan, SS_REPLICA_STREAM, storage->replicas,
                                      SS_ALL_REDUCE, ss_mul(u->shard_elements, reduce_bytes));
-        ss_emit_after(builder, sum, u->unit->name, f->last_reduce_scatter);
+        reduced = ss_emit_after(builder, sum, u->unit->name, reduced);
     }
     /* FSDP1 lets go of the input at once. With one shard, the input itself becomes the gradient. */
     if (f->dp->is_flat || shards_of(u) == 1)
         ss_drop_reduce_input(f);
     ss_hold(builder, SS_GRAD_MEMORY, allocates_first ? 0 : output_bytes);
     u->has_gradient = true;
+    if (storage->is_on_host && across_replicas)
+        offload_gradient(f, u, reduced);
 }
 
 void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
@@ -258,6 +273,7 @@ void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
     bool reduces = pass->is_last_micro_batch || dp->train->accumulate != SS_NO_SYNC;
     /* FSDP1's SHARD_GRAD_OP, and pipelines, keep the weights for the next micro-batch. */
     bool stays_whole = !reduces && !dp->frees_units && (dp->is_flat || dp->is_in_pipeline);
+    stays_whole |= dp->keeps_after_backward && !pass->is_last_micro_batch;
     run_hooks(f, u);
     hold_fresh_gradients(f, u, SS_TOO_LARGE);
     u->fresh_bytes = 0;

@@ -13,6 +13,7 @@
 typedef struct {
     const ss_unit *unit;
     int64_t shard_elements;
+    int64_t stored_bytes, weight_bytes; /* of a shard, and of the whole unit once it is gathered */
     enum { SS_SHARDED, SS_PARTLY_FREED, SS_ARRIVING, SS_WHOLE } state;
     ss_mark arrival;
     int64_t fresh_bytes;                   /* of the gradients that this backward has made so far */

@@ -3,6 +3,8 @@
 #include "base/checked.h"
 #include "scenario/idle_keys.h"
 #include "train/dp/pieces.h"
+#include "train/dp/sizes.h"
+#include "train/offload.h"
 #include "train/optimizer/block_cost.h"
 #include "train/optimizer/blocks.h"
 
@@ -12,13 +14,12 @@
 #define LARGEST_MEASURED_ORDER 3072
 
 /* A fused step reads the gradient, and reads and writes the weight and each state. */
-static ss_work elementwise_work(const ss_distributor *d, int64_t elements, int states,
-                                int64_t state_bytes)
+static double traffic_bytes(const ss_distributor *d, int64_t elements, int states,
+                            int64_t state_bytes)
 {
     double bytes = (double)(3 * d->storage->element_bytes + 2 * states * state_bytes);
     bool is_fused = d->optimizer->is_fused && !d->optimizer->uses_blocks;
-    return ss_copy(&d->plan->devices,
-                   (double)elements * bytes * (is_fused ? 1 : d->plan->k->foreach_traffic));
+    return (double)elements * bytes * (is_fused ? 1 : d->plan->k->foreach_traffic);
 }
 
 static ss_update cost_block(const ss_distributor *d, const ss_shape *block)
@@ -35,8 +36,9 @@ static ss_update cost_block(const ss_distributor *d, const ss_shape *block)
         if (block->extent[i] > LARGEST_MEASURED_ORDER)
             ss_note(d->plan->scenario, "no measurement backs decompositions above order 3072");
     /* Grafting takes the norms of two directions, which is as much as one more state. */
-    ss_work passes = elementwise_work(d, ss_elements(block), work.moments + d->optimizer->grafts,
-                                      d->storage->element_bytes);
+    ss_work passes = ss_copy(&d->plan->devices, traffic_bytes(d, ss_elements(block),
+                                                              work.moments + d->optimizer->grafts,
+                                                              d->storage->element_bytes));
     return (ss_update){ss_work_add(ss_block_step(&d->plan->devices, &work), passes),
                        ss_block_refresh(&d->plan->devices, &work), work.state_bytes,
                        .operators = work.operators + d->optimizer->grafts};
@@ -53,7 +55,10 @@ ss_update ss_block_update(ss_distributor *d, const ss_shape *block)
 
 static ss_shape merged_shape(const ss_distributor *d, const ss_shape *tensor)
 {
-    return ss_merge_dims(tensor, d->optimizer->max_dim, d->optimizer->kind->least_dims);
+    /* Without a limit, merging would turn every matrix into one long vector. */
+    int64_t max_dim = d->optimizer->max_dim;
+    return ss_merge_dims(tensor, max_dim,
+                         max_dim == SS_UNLIMITED ? 2 : d->optimizer->kind->least_dims);
 }
 
 static double time_of_block(const ss_shape *block, const void *context)
@@ -156,23 +161,56 @@ static int cut_into_blocks(ss_shard_work *work, ss_pool *pool, const ss_distribu
     return SS_OK;
 }
 
+/* Beside the state, the host needs the gradients and its own weights, unless they rest there. */
+static ss_update host_update(const ss_distributor *d, int64_t owned, int64_t state_bytes,
+                             double traffic)
+{
+    const ss_storage *storage = d->storage;
+    int64_t stored_bytes = ss_mul(owned, storage->element_bytes),
+            resting_bytes = ss_mul(owned, ss_resting_element_bytes(d->dp, storage));
+    int64_t gradient_bytes =
+        d->dp->gradients_are_views ? ss_mul(owned, d->dp->train->reduce_bytes) : stored_bytes;
+    bool has_weights = storage->is_on_host && resting_bytes == stored_bytes;
+    return (ss_update){.step = ss_cpu_work(d->plan, traffic),
+                       .host_bytes = ss_add(state_bytes, (has_weights ? 1 : 2) * stored_bytes),
+                       .to_host_bytes = ss_offloads_gradients(d->dp, storage) ? 0 : gradient_bytes,
+                       .from_host_bytes = storage->is_on_host ? 0 : resting_bytes};
+}
+
 static ss_update plain_update(const ss_distributor *d, int64_t elements, int64_t rows,
                               int64_t tensors)
 {
     const ss_optimizer_settings *optimizer = d->optimizer;
-    int64_t split = d->dp->splits_optimizer ? d->storage->replicas.count : 1,
-            owned = ss_ceil_div(elements, split);
-    bool keeps_weights =
-        d->dp->splits_optimizer && d->storage->element_bytes != d->dp->train->element_bytes;
+    int64_t split = ss_slices_of(d->dp, d->storage).count, owned = ss_ceil_div(elements, split);
+    bool keeps_weights = d->storage->element_bytes != ss_resting_element_bytes(d->dp, d->storage);
     int64_t values = owned * optimizer->states_per_element +
                      ss_ceil_div(rows, split) * optimizer->states_per_row;
     int64_t state_bytes = ss_state_bytes(optimizer, d->storage),
             weight_bytes = ss_mul(owned, d->storage->element_bytes);
+    double traffic = traffic_bytes(d, owned, optimizer->states_per_element, state_bytes);
+    if (d->dp->train->offload != SS_NO_OFFLOAD)
+        return host_update(d, owned, ss_mul(values, state_bytes), traffic);
     return (ss_update){
-        .step = elementwise_work(d, owned, optimizer->states_per_element, state_bytes),
+        .step = ss_copy(&d->plan->devices, traffic),
         .state_bytes = ss_add(ss_mul(values, state_bytes), keeps_weights * weight_bytes),
         .scratch_bytes = optimizer->has_denominator && !optimizer->is_fused ? weight_bytes : 0,
         .operators = (double)tensors};
+}
+
+static void note_cuts(const ss_distributor *d, const ss_held_piece *piece)
+{
+    const ss_shape *whole = &piece->param->shape;
+    if (!d->optimizer->kind->wants_whole_matrices || whole->dims < 2)
+        return;
+    const ss_scenario *scenario = d->plan->scenario;
+    ss_shape merged = merged_shape(d, whole);
+    if (ss_block_count(&merged, d->optimizer->max_dim) > 1)
+        ss_note(scenario, "Muon's matrices are cut into blocks; optimizer.max_preconditioner_dim "
+                          "inf keeps them whole");
+    if (d->optimizer->assignment == SS_LOCAL_ROWS && ss_elements(&piece->shape) > 0 &&
+        ss_elements(&piece->shape) < ss_elements(whole))
+        ss_note(scenario, "Muon's matrices are cut by the shards; fsdp2 with optimizer.assignment "
+                          "round_robin keeps them whole");
 }
 
 int ss_shard_work_of(ss_shard_work *out, ss_pool *pool, ss_distributor *d, int64_t shard,
@@ -195,6 +233,7 @@ int ss_shard_work_of(ss_shard_work *out, ss_pool *pool, ss_distributor *d, int64
             plain_rows += piece->shape.dims > 0 ? piece->shape.extent[0] : 1;
             continue;
         }
+        note_cuts(d, piece);
         out->rows_bytes += elements * d->storage->element_bytes;
         if (d->owners == NULL || d->owners[i] == shard)
             add_local_tensors(&tensors, pool, d, piece);

@@ -18,6 +18,9 @@ typedef struct {
     int64_t state_bytes;
     int64_t scratch_bytes; /* held during the step */
     double operators;
+
+    /* Of a step on the CPU: what the host keeps, and the gradients and weights that are copied. */
+    int64_t host_bytes, to_host_bytes, from_host_bytes;
 } ss_update;
 
 /* For the parameters of one storage in one local model. */

@@ -45,8 +45,9 @@ typedef struct {
 
     /* Of a block one. What it leaves out, or cannot take, goes to AdamW. */
     ss_block_method *method;
-    int least_dims; /* that merging a tensor's dimensions must leave */
-    bool refreshes; /* every optimizer.precondition_frequency steps */
+    int least_dims;            /* that merging a tensor's dimensions must leave */
+    bool wants_whole_matrices; /* cutting them makes it another method than the usual one */
+    bool refreshes;            /* every optimizer.precondition_frequency steps */
 } ss_optimizer_kind;
 
 #endif

@@ -21,4 +21,5 @@ static bool add_block(ss_block_work *work, const ss_block_storage *storage, cons
     return true;
 }
 
-const ss_optimizer_kind ss_optimizer_muon = {.method = add_block, .least_dims = 2};
+const ss_optimizer_kind ss_optimizer_muon = {
+    .method = add_block, .least_dims = 2, .wants_whole_matrices = true};

@@ -2,6 +2,8 @@
 
 #include "io/text.h"
 #include "scenario/idle_keys.h"
+#include "train/dp/sizes.h"
+#include "train/optimizer/blocks.h"
 
 #define DECLARE(id, name) extern const ss_optimizer_kind ss_optimizer_##name;
 #define ADDRESS(id, name) &ss_optimizer_##name,
@@ -20,7 +22,9 @@ static void read_block_keys(ss_optimizer_settings *out, const ss_data_parallel *
     out->grafts = !ss_is(scenario, SS_KEY_GRAFTING, "none");
     out->extra_buffers =
         1 + ss_flag(scenario, SS_KEY_MOMENTUM) + ss_is(scenario, SS_KEY_GRAFTING, "adam");
-    out->max_dim = ss_int(scenario, SS_KEY_MAX_PRECONDITIONER_DIM);
+    out->max_dim = ss_is(scenario, SS_KEY_MAX_PRECONDITIONER_DIM, "inf")
+                       ? SS_UNLIMITED
+                       : ss_int(scenario, SS_KEY_MAX_PRECONDITIONER_DIM);
     out->frequency = out->kind->refreshes ? ss_int(scenario, SS_KEY_PRECONDITION_FREQUENCY) : 1;
     out->communication_bytes = ss_bytes_per_element(scenario, SS_KEY_COMMUNICATION_DTYPE);
     if (dp->kind->shards_weights && !dp->is_flat)
@@ -30,6 +34,26 @@ static void read_block_keys(ss_optimizer_settings *out, const ss_data_parallel *
     out->balances_time = ss_is(scenario, SS_KEY_BALANCE, "time");
     SS_JSON_EACH (coefficient, ss_value(scenario, SS_KEY_BALANCE))
         out->polynomial.coefficients[out->polynomial.count++] = coefficient->valuedouble;
+}
+
+static int check_blocks(const ss_data_parallel *dp, const ss_scenario *scenario, ss_error *err)
+{
+    const char *name = ss_text(scenario, SS_KEY_OPTIMIZER);
+    if (dp->is_flat && !ss_flag(scenario, SS_KEY_USE_ORIG_PARAMS))
+        return ss_invalid(err,
+                          "optimizer.name %s needs the parameters' shapes, so "
+                          "train.use_orig_params must be true",
+                          name);
+    if (dp->splits_weights)
+        return ss_invalid(err,
+                          "optimizer.name %s needs the parameters' shapes, which zero3 flattens; "
+                          "take train.dp fsdp1 or fsdp2",
+                          name);
+    if (dp->train->offload != SS_NO_OFFLOAD && dp->train->is_training)
+        return ss_invalid(
+            err, "optimizer.name %s multiplies matrices on the GPU, so train.offload must be none",
+            name);
+    return SS_OK;
 }
 
 int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss_scenario *scenario,
@@ -59,14 +83,12 @@ int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss
                  "an optimizer that keeps state", SS_KEY_STATE_DTYPE);
     if (!out->uses_blocks)
         return SS_OK;
-    if (dp->is_flat && !ss_flag(scenario, SS_KEY_USE_ORIG_PARAMS))
-        return ss_invalid(err,
-                          "optimizer.name %s needs the parameters' shapes, so "
-                          "train.use_orig_params must be true",
-                          ss_text(scenario, SS_KEY_OPTIMIZER));
+    SS_TRY(check_blocks(dp, scenario, err));
     if (dp->splits_optimizer && dp->train->is_training)
-        ss_note(scenario, "this optimizer splits its own work, so zero1 runs as ddp");
-    dp->splits_optimizer = false;
+        ss_note(scenario,
+                ss_format(scenario->pool, "this optimizer splits its own work, so %s runs as ddp",
+                          ss_text(scenario, SS_KEY_DP)));
+    dp->splits_optimizer = dp->splits_gradients = false;
     SS_KEYS_NEED(scenario, false, "an optimizer that zero1 splits", SS_KEY_OVERLAP_PARAM_GATHER);
     read_block_keys(out, dp, scenario);
     return SS_OK;
@@ -77,16 +99,17 @@ int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage 
     return optimizer->state_bytes > 0 ? optimizer->state_bytes : storage->element_bytes;
 }
 
-int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
-                             const ss_storage *storage)
+double ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
+                            const ss_unit *unit)
 {
+    const ss_storage *storage = unit->storage;
     if (storage->is_on_host)
         return 0;
-    if (dp->splits_optimizer)
-        return dp->train->element_bytes;
     /* Blocks may be dealt out unevenly, so no rank is sure to hold their state. */
-    bool has_even_state = storage->is_trained && !optimizer->uses_blocks;
-    return storage->element_bytes +
-           (has_even_state ? optimizer->states_per_element * ss_state_bytes(optimizer, storage)
-                           : 0);
+    bool has_even_state = storage->is_trained && !optimizer->uses_blocks && !dp->splits_optimizer &&
+                          dp->train->offload == SS_NO_OFFLOAD;
+    ss_tally tally = ss_tally_of(&unit->params);
+    int64_t state_bytes =
+        has_even_state ? optimizer->states_per_element * ss_state_bytes(optimizer, storage) : 0;
+    return (double)ss_resting_bytes(dp, storage, tally) + (double)tally.all * (double)state_bytes;
 }

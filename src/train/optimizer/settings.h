@@ -31,15 +31,15 @@ typedef struct {
 /* `name` is a word of optimizer.name. */
 const ss_optimizer_kind *ss_optimizer_named(const char *name);
 
-/* A block optimizer splits its own work and needs whole gradients, so it turns ZeRO-1 in *dp off.
+/* A block optimizer splits its own work and needs whole gradients, so it turns ZeRO in *dp off.
  */
 int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss_scenario *scenario,
                       ss_error *err);
 
 int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage *storage);
 
-/* Per element of this storage: the weights and the state that every replica is sure to hold. */
-int64_t ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
-                             const ss_storage *storage);
+/* Of a whole unit: the weights and the state that are sure to be on the GPUs that share it. */
+double ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
+                            const ss_unit *unit);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "train/dp/pieces.h"
+#include "train/dp/sizes.h"
 
 /* All that tells one rank's update of a storage from another's. It has no padding, to be hashed. */
 typedef struct {
@@ -21,8 +22,9 @@ static void clip_gradients(ss_builder *builder, const task_table *tables, int64_
     double owned_bytes = 0;
     for (int64_t i = 0; i < count; i++) {
         const ss_distributor *d = tables[i].d;
-        int64_t owned =
-            d->shard_elements / (d->dp->splits_optimizer ? d->storage->replicas.count : 1);
+        int64_t owned = ss_offloads_gradients(d->dp, d->storage)
+                            ? 0
+                            : d->shard_elements / ss_slices_of(d->dp, d->storage).count;
         owned_bytes += (double)(owned * d->storage->element_bytes);
     }
     ss_emit_copy(builder, "gradient norm", owned_bytes);
@@ -66,10 +68,12 @@ static void share_updates(ss_builder *builder, const ss_distributor *d, const ta
 {
     const ss_storage *storage = d->storage;
     if (d->dp->splits_optimizer && !d->dp->overlaps_gathers) {
-        int64_t bytes = ss_mul(ss_round_up(d->shard_elements, storage->replicas.count),
-                               d->dp->train->element_bytes);
+        ss_axis slices = ss_slices_of(d->dp, storage);
+        ss_tally whole = ss_tally_in(d->dp, d->model, storage, false);
+        int64_t bytes = ss_gathered_bytes(
+            d->dp, storage, ss_tally_like(whole, ss_round_up(whole.all, slices.count)));
         ss_emit_blocking(builder,
-                         ss_collective_op(builder->plan, SS_REPLICA_STREAM, storage->replicas,
+                         ss_collective_op(builder->plan, ss_slice_stream(d->dp, storage), slices,
                                           SS_ALL_GATHER, bytes),
                          "parameters");
     }
@@ -96,12 +100,18 @@ static void emit_task(ss_builder *builder, const ss_distributor *d, const task *
         ss_emit(builder, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.refresh), "refresh");
         ss_emit_sync(builder); /* a decomposition returns only when it is done */
     }
+    ss_emit_blocking(builder,
+                     ss_host_copy_op(builder->plan, SS_TO_HOST_STREAM, t->update.to_host_bytes),
+                     "gradients");
     ss_hold(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
     ss_emit(builder,
             ss_launched(builder->plan, ss_kernel_op(SS_OPTIMIZER_WORK, t->update.step),
                         t->update.operators),
-            "update");
+            t->update.host_bytes > 0 ? "update on the CPU" : "update");
     ss_release(builder, SS_BUFFER_MEMORY, t->update.scratch_bytes);
+    ss_emit_blocking(builder,
+                     ss_host_copy_op(builder->plan, SS_FROM_HOST_STREAM, t->update.from_host_bytes),
+                     "parameters");
     share_updates(builder, d, t);
     if (assignment == SS_ROUND_ROBIN)
         exchange_rows(builder, d, t, true);
@@ -118,15 +128,15 @@ static void hold_state(ss_builder *builder, const ss_distributor *d, const task 
 }
 
 /* The endings get their programs in step, so one index serves them all. */
-static int add_programs(int32_t *out, ss_plan *plan, const task_table *tables, int64_t count,
-                        ss_error *err)
+static int add_programs(int32_t *out, ss_plan *plan, bool clips, const task_table *tables,
+                        int64_t count, ss_error *err)
 {
     for (int part = 1; part < plan->part_count; part++) {
         ss_builder builder = ss_builder_new(plan, SS_OPTIMIZER);
         /* State is held all through the step, whichever way it ends, so it is counted once. */
         for (int64_t i = 0; part == 1 && i < count; i++)
             hold_state(&builder, tables[i].d, tables[i].current);
-        if (count > 0 && tables->d->dp->train->clips_gradients)
+        if (clips)
             clip_gradients(&builder, tables, count);
         for (int64_t i = 0; i < count; i++)
             emit_task(&builder, tables[i].d, tables[i].current, part == plan->part_count - 1);
@@ -149,7 +159,7 @@ static const task *tasks_of(ss_distributor *d, const ss_shard_work *work)
                            ss_add(sum->state_bytes, block.state_bytes),
                            sum->scratch_bytes + ss_elements(&work->blocks.items[i]) *
                                                     d->storage->element_bytes, /* the direction */
-                           sum->operators + block.operators};
+                           .operators = sum->operators + block.operators};
     }
     return tasks;
 }
@@ -186,13 +196,30 @@ static bool turn_to(task_table *tables, int64_t count, int64_t rank)
     return has_changed;
 }
 
-int ss_plan_updates(ss_plan *plan, const ss_distributors *distributors, ss_span ranks,
-                    ss_error *err)
+/* Pinned buffers are padded to the largest shard, which is the first. */
+static void hold_host_state(ss_plan *plan, const task_table *tables, int64_t count, ss_span ranks)
+{
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < count; i++)
+        bytes = ss_add(bytes, tables[i].of_shard[0]->update.host_bytes);
+    const ss_part *passes = &plan->parts[0];
+    bool *is_done = SS_NEW(plan->pool, bool, passes->programs.count);
+    for (int64_t rank = ranks.start; bytes > 0 && rank < ranks.start + ranks.length; rank++) {
+        int32_t index = passes->program_of[rank];
+        ss_program *program = passes->programs.items[index];
+        program->ddr_bytes = ss_add(program->ddr_bytes, is_done[index] ? 0 : bytes);
+        is_done[index] = true;
+    }
+}
+
+int ss_plan_updates(ss_plan *plan, const ss_train_settings *train,
+                    const ss_distributors *distributors, ss_span ranks, ss_error *err)
 {
     int64_t count = distributors->count;
     task_table *tables = SS_NEW(plan->pool, task_table, count);
     for (int64_t i = 0; i < count; i++)
         SS_TRY(fill_table(&tables[i], &distributors->items[i], err));
+    hold_host_state(plan, tables, count, ranks);
     ss_map program_of_tasks = {0};
     int32_t program = 0;
     for (int64_t rank = ranks.start; rank < ranks.start + ranks.length; rank++) {
@@ -203,7 +230,7 @@ int ss_plan_updates(ss_plan *plan, const ss_distributors *distributors, ss_span 
             int64_t next = plan->parts[1].programs.count;
             program = (int32_t)ss_map_intern(plan->pool, &program_of_tasks, hash, next);
             if (program == next)
-                SS_TRY(add_programs(&program, plan, tables, count, err));
+                SS_TRY(add_programs(&program, plan, train->clips_gradients, tables, count, err));
         }
         plan->parts[1].program_of[rank] = program;
     }

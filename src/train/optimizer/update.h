@@ -16,9 +16,10 @@ int ss_distributors_of(ss_distributors *out, const ss_plan *plan, const ss_data_
 /* Adds the plan's endings, without programs yet. */
 void ss_add_endings(ss_plan *plan, const ss_optimizer_settings *optimizer);
 
-/* Gives these ranks their programs for each ending. */
-int ss_plan_updates(ss_plan *plan, const ss_distributors *distributors, ss_span ranks,
-                    ss_error *err);
+/* Gives these ranks their programs for each ending, and their passes the host memory that those
+ * need. */
+int ss_plan_updates(ss_plan *plan, const ss_train_settings *train,
+                    const ss_distributors *distributors, ss_span ranks, ss_error *err);
 
 /* Adds "optimizer" to a rank's JSON. */
 void ss_describe_update(cJSON *json, ss_pool *pool, const ss_plan *plan,

@@ -1,5 +1,8 @@
 #include "train/pipeline/emit.h"
 
+#include "base/checked.h"
+#include "train/offload.h"
+
 typedef struct {
     ss_passes *passes;
     const ss_pipeline *pipeline;
@@ -111,12 +114,36 @@ static void emit_actions(emitter *e)
     ss_close_step(e->passes);
 }
 
+/* The most activations that wait in host memory at once. */
+static int64_t most_offloaded_bytes(const emitter *e, ss_pool *scratch)
+{
+    const ss_local_model *model = e->passes->model;
+    int64_t *chunk_bytes = SS_NEW(scratch, int64_t, e->pipeline->size.chunks), held = 0, most = 0;
+    for (int64_t chunk = 0; chunk < e->pipeline->size.chunks; chunk++) {
+        ss_span span = ss_chunk_blocks(model, chunk);
+        for (int64_t i = span.start; i < span.start + span.length; i++)
+            chunk_bytes[chunk] =
+                ss_add(chunk_bytes[chunk],
+                       ss_offloaded_bytes(e->passes->dp->train, &model->blocks.items[i]));
+    }
+    for (int64_t i = 0; i < e->actions.count && most < SS_TOO_LARGE; i++) {
+        ss_action action = e->actions.items[i];
+        int64_t bytes = chunk_bytes[e->pipeline->chunk_of[action.stage]];
+        if (action.kind != SS_ACTION_WEIGHT_GRAD)
+            held += action.kind == SS_ACTION_FORWARD ? bytes : -bytes;
+        most = ss_max(most, held);
+    }
+    return most;
+}
+
 int ss_emit_schedule(ss_passes *passes, const ss_pipeline *pipeline, int64_t rank, ss_error *err)
 {
     ss_pool *scratch = ss_pool_new();
     emitter e = {passes, pipeline,
                  .last_gradients = SS_NEW(scratch, int64_t, pipeline->size.chunks), .period = 1};
     int status = ss_pipeline_actions(&e.actions, scratch, pipeline, rank, err);
+    if (status == SS_OK && passes->dp->train->offloads_activations)
+        ss_hold_on_host(passes->builder, most_offloaded_bytes(&e, scratch));
     if (status == SS_OK)
         emit_actions(&e);
     ss_pool_free(scratch);

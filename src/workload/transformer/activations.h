@@ -16,7 +16,9 @@ typedef struct {
     double forward_scratch_bytes, backward_scratch_bytes;
 } ss_activations;
 
-ss_activations ss_layer_activations(const ss_layer_setting *setting, ss_redo redo);
+ss_activations ss_layer_activations(const ss_layer_setting *setting, ss_redo redo, bool has_window);
+
+/* With train.loss_chunks above 1, the head includes the loss. */
 ss_activations ss_head_activations(const ss_layer_setting *setting);
 ss_activations ss_loss_activations(const ss_layer_setting *setting);
 

@@ -150,8 +150,10 @@ const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, b
             backward_segment(maker, kind, &halves[half], issued[half] * 2 * operators, half == 0));
 
     kind->params = ss_layer_params(maker->plan->pool, setting->model, maker->tp.count);
+    if (setting->adapters != NULL)
+        ss_add_adapter_params(&kind->params, maker->plan->pool, setting->adapters);
     kind->is_recomputed = redo != SS_REDO_NONE && redo != SS_REDO_ATTENTION;
-    set_activations(kind, ss_layer_activations(setting, redo));
+    set_activations(kind, ss_layer_activations(setting, redo, has_window));
     return kind;
 }
 
@@ -160,14 +162,17 @@ const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, b
 static ss_block_kind *end_block(const ss_block_maker *maker, ss_layer_work work, bool is_head)
 {
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
-    add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK},
-                (segment){.middle = work.forward,
-                          .operators = maker->plan->k->module_operators,
-                          .gathers = is_head,
-                          .reduces = !is_head});
+    double chunks = maker->layer.loss_chunks;
+    double operators = maker->plan->k->module_operators * (is_head && chunks > 1 ? 2 * chunks : 1);
+    add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK}, (segment){.middle = work.forward,
+                                                                             .operators = operators,
+                                                                             .gathers = is_head,
+                                                                             .reduces = !is_head});
+    if (!is_head && maker->layer.adapters != NULL)
+        return kind; /* backward ends above a frozen embedding */
     add_segment(&(writer){maker, &kind->backward, SS_BACKWARD_WORK},
                 (segment){.middle = backward_of(maker, kind, &work),
-                          .operators = maker->plan->k->module_operators,
+                          .operators = operators,
                           .gathers = !is_head,
                           .reduces = is_head});
     return kind;
@@ -200,7 +205,7 @@ const ss_block_kind *ss_loss_block(const ss_block_maker *maker)
                maker->plan->k->module_operators);
     add_kernel(&(writer){maker, &kind->backward, SS_BACKWARD_WORK}, work.input_grad,
                maker->plan->k->module_operators);
-    kind->is_outside_model = true;
+    kind->is_outside_model = !maker->has_own_loss;
     set_activations(kind, ss_loss_activations(&maker->layer));
     return kind;
 }

@@ -12,6 +12,7 @@ typedef struct {
     ss_axis tp, cp;
     bool overlaps_tp, splits_backward, graphs_attention;
     bool head_has_weight; /* of its own, or as a copy of the embedding on another stage */
+    bool has_own_loss;    /* the model computes it, inside the wrapper */
 } ss_block_maker;
 
 const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, bool has_window);

@@ -7,6 +7,9 @@
 /* A flash kernel's backward rebuilds the scores: five matmuls against forward's two. */
 #define FLASH_BACKWARD_RATIO 2.5
 
+/* Per score: the fp32 result is written, and read again to be cast. */
+#define FP32_SOFTMAX_BYTES 8
+
 /* Kernels that only pass over a rank's tokens, at a width that the time function says. */
 typedef struct {
     const ss_layer_setting *setting;
@@ -49,11 +52,13 @@ bool ss_runs_flash3(const ss_device *device)
 static double flash_factor(const ss_device *device, const ss_layer_setting *s)
 {
     const ss_constants *k = device->k;
-    bool is_old = s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
-    return k->attention_time * k->throttled_time * (is_old ? k->flash2_time : 1) * (s->attention == SS_FLASH1 ? k->flash1_time : 1);
+    bool is_old =
+        s->attention <= SS_FLASH2 || (s->attention == SS_FLASH3 && !ss_runs_flash3(device));
+    return k->attention_time * k->throttled_time * (is_old ? k->flash2_time : 1) *
+           (s->attention == SS_FLASH1 ? k->flash1_time : 1);
 }
 
-/* The width is how far back a token attends. */
+/* The width is twice the keys that the mean query sees. */
 static double attention_s(const ss_device *device, const void *kernel)
 {
     const token_pass *pass = kernel;
@@ -62,39 +67,79 @@ static double attention_s(const ss_device *device, const void *kernel)
     double heads = (double)s->local.heads;
     if (!s->is_flash)
         return ss_flops_s(device, 4 * s->tokens * s->seq_len * (double)s->local.query, s->dtype) +
-               traffic_s(device, s, k->scores_bytes * heads * s->seq_len);
+               traffic_s(device, s,
+                         (k->scores_bytes + s->has_fp32_softmax * FP32_SOFTMAX_BYTES) * heads *
+                             s->seq_len);
     ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
-                              pass->width * (2 - pass->width / s->seq_len)};
+                              pass->width};
     return ss_attention_alone_s(device, &attention, s->dtype) * flash_factor(device, s);
 }
 
 static ss_layer_work attention_work(const ss_layer_setting *s, bool has_window)
 {
     double window = has_window ? fmin((double)s->model->sliding_window, s->seq_len) : s->seq_len;
-    ss_work forward = ss_work_of(s->gpus, attention_s, &(token_pass){s, window});
-forward.fixed_s = s->is_flash ? s->k->attention_launch_s * flash_factor(s->gpus->of, s) : 0;
-return ss_weightless(forward,
-                         s->is_flash ? FLASH_BACKWARD_RATIO : 2);
+    double keys = ss_has_mask(s, has_window) ? 2 * s->seq_len : window * (2 - window / s->seq_len);
+    ss_work forward = ss_work_of(s->gpus, attention_s, &(token_pass){s, keys});
+    forward.fixed_s = s->is_flash ? s->k->attention_launch_s * flash_factor(s->gpus->of, s) : 0;
+    return ss_weightless(forward, s->is_flash ? FLASH_BACKWARD_RATIO : 2);
 }
 
-static ss_layer_work linear(const ss_layer_setting *s, int64_t in, int64_t out)
+/*
+ * Beside its two matmuls, an eager adapter scales its output (2 passes) and adds it (3), and
+ * backward scales that gradient and adds the input's. An fp32 one casts its input up and down again
+ * (6). Compiled, only the added term is read.
+ */
+static ss_layer_work adapter_work(const ss_layer_setting *s, const ss_matrix *matrix)
 {
-    return ss_linear(s->gpus, s->tokens, (double)in, (double)out, s->linear_dtype);
+    double in = (double)matrix->in, out = (double)matrix->out, rank = (double)s->adapters->rank;
+    double casts = s->is_autocast ? 6 * in : 0, bytes = s->tokens * s->element_bytes;
+    ss_layer_work passes = {
+        .forward = ss_copy(s->gpus, bytes * (s->is_compiled ? out : 5 * out + casts)),
+        .input_grad = ss_copy(s->gpus, bytes * (s->is_compiled ? in : 2 * out + 3 * in + casts))};
+    return ss_layer_work_add(ss_layer_work_add(ss_linear(s->gpus, s->tokens, in, rank, s->dtype),
+                                               ss_linear(s->gpus, s->tokens, rank, out, s->dtype)),
+                             passes);
+}
+
+/* A quantized matrix is read, and written out in full, before each matmul that uses it. */
+static ss_layer_work expanding_work(const ss_layer_setting *s, const ss_matrix *matrix)
+{
+    double elements = (double)matrix->in * (double)matrix->out;
+    return ss_weightless(
+        ss_copy(s->gpus, elements * (s->adapters->quantized_bytes + s->element_bytes)), 1);
+}
+
+static ss_layer_work linear(const ss_layer_setting *s, ss_layer_matmul matmul, int64_t in,
+                            int64_t out)
+{
+    ss_layer_work work = ss_linear(s->gpus, s->tokens, (double)in, (double)out, s->linear_dtype);
+    if (s->adapters == NULL)
+        return work;
+    work.weight_grad = (ss_work){0};
+    const ss_matrices *adapted = &s->adapters->adapted, *quantized = &s->adapters->quantized;
+    for (int64_t i = 0; i < adapted->count; i++)
+        if (adapted->items[i].matmul == matmul)
+            work = ss_layer_work_add(work, adapter_work(s, &adapted->items[i]));
+    for (int64_t i = 0; i < quantized->count; i++)
+        if (quantized->items[i].matmul == matmul)
+            work = ss_layer_work_add(work, expanding_work(s, &quantized->items[i]));
+    return work;
 }
 
 ss_half_layer ss_attention_half(const ss_layer_setting *s, bool has_window)
 {
-    return (ss_half_layer){linear(s, s->model->hidden, s->local.query + 2 * s->local.key),
-                           attention_work(s, has_window),
-                           linear(s, s->local.query, s->model->hidden),
-                           elementwise_work(s, (double)(s->local.query + s->local.key))};
+    return (ss_half_layer){
+        linear(s, SS_ATTENTION_IN, s->model->hidden, s->local.query + 2 * s->local.key),
+        attention_work(s, has_window),
+        linear(s, SS_ATTENTION_OUT, s->local.query, s->model->hidden),
+        elementwise_work(s, (double)(s->local.query + s->local.key))};
 }
 
 ss_half_layer ss_mlp_half(const ss_layer_setting *s)
 {
     int64_t inner = (1 + s->model->is_gated) * s->local.ffn;
-    return (ss_half_layer){.in = linear(s, s->model->hidden, inner),
-                           .out = linear(s, s->local.ffn, s->model->hidden),
+    return (ss_half_layer){.in = linear(s, SS_MLP_IN, s->model->hidden, inner),
+                           .out = linear(s, SS_MLP_OUT, s->local.ffn, s->model->hidden),
                            .elementwise = elementwise_work(s, (double)inner)};
 }
 
@@ -128,8 +173,21 @@ ss_layer_work ss_embedding_work(const ss_layer_setting *s)
 
 ss_layer_work ss_head_work(const ss_layer_setting *s)
 {
-    return ss_linear(s->gpus, s->tokens, (double)s->model->hidden, (double)s->local.vocab,
-                     s->dtype);
+    ss_layer_setting chunk = ss_loss_chunk(s);
+    double hidden = (double)s->model->hidden, vocab = (double)s->local.vocab,
+           chunks = s->loss_chunks;
+    ss_layer_work work = ss_linear(s->gpus, chunk.tokens, hidden, vocab, s->dtype);
+    if (chunks > 1)
+        work = ss_layer_work_add(work, ss_loss_work(&chunk));
+    /* Each chunk after the first adds its weight gradient to the sum. */
+    ss_work sums =
+        ss_work_times(chunks - 1, ss_copy(s->gpus, 3 * hidden * vocab * s->element_bytes));
+    work.forward = ss_work_times(chunks, work.forward);
+    work.input_grad = ss_work_times(chunks, work.input_grad);
+    work.weight_grad = ss_work_add(ss_work_times(chunks, work.weight_grad), sums);
+    if (s->adapters != NULL)
+        work.weight_grad = (ss_work){0};
+    return work;
 }
 
 /* The loss's forward or backward; the width is the vocabulary. */
@@ -151,6 +209,9 @@ double ss_layer_operators(const ss_layer_setting *s)
 {
     const ss_constants *k = s->k;
     double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
+    if (s->adapters != NULL)
+        operators += k->adapter_operators * (double)s->adapters->adapted.count +
+                     k->dequantize_operators * (double)s->adapters->quantized.count;
     if (s->is_compiled)
         return k->compiled_operators * operators;
     return operators + (s->tp > 1 && s->uses_dtensor ? k->dtensor_operators : 0);

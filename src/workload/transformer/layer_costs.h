@@ -19,6 +19,8 @@ ss_half_layer ss_mlp_half(const ss_layer_setting *setting);
 ss_half_layer ss_redone_half(const ss_half_layer *half, ss_redo redo, bool is_attention);
 
 ss_layer_work ss_embedding_work(const ss_layer_setting *setting);
+
+/* With train.loss_chunks above 1, the head includes the loss. */
 ss_layer_work ss_head_work(const ss_layer_setting *setting);
 ss_layer_work ss_loss_work(const ss_layer_setting *setting);
 

@@ -127,6 +127,8 @@ typedef struct {
     ss_pool *pool;
     const ss_transformer *model;
     ss_params params;
+    ss_matrices matrices;
+    bool is_in_mlp;
 } lister;
 
 /* Column-parallel matrices have their outputs cut, row-parallel ones their inputs. */
@@ -138,12 +140,20 @@ static void add_matrix(lister *l, const char *name, int64_t width, matrix_cut cu
     int64_t hidden = l->model->hidden;
     int tp_dim = (cut == CUT_INPUTS) != l->model->architecture->is_transposed;
     ss_shape shape = tp_dim == 0 ? SS_SHAPE(width, hidden) : SS_SHAPE(hidden, width);
-    SS_PUSH(l->pool, l->params, (ss_param){name, shape, tp_dim, copies, false, NULL});
+    SS_PUSH(l->pool, l->params, (ss_param){name, shape, tp_dim, copies, .is_linear = true});
+    if (cut == CUT_OUTPUTS)
+        SS_PUSH(
+            l->pool, l->matrices,
+            (ss_matrix){name, l->is_in_mlp ? SS_MLP_IN : SS_ATTENTION_IN, hidden, width, copies});
+    else
+        SS_PUSH(
+            l->pool, l->matrices,
+            (ss_matrix){name, l->is_in_mlp ? SS_MLP_OUT : SS_ATTENTION_OUT, width, hidden, copies});
     if (has_bias)
         SS_PUSH(l->pool, l->params,
                 (ss_param){ss_format(l->pool, "%s.bias", name),
                            SS_SHAPE(cut == CUT_OUTPUTS ? width : hidden),
-                           cut == CUT_OUTPUTS ? 0 : -1, copies, false, NULL});
+                           cut == CUT_OUTPUTS ? 0 : -1, .tp_copies = copies});
 }
 
 static void add_norm(lister *l, const char *name, int64_t width)
@@ -174,13 +184,14 @@ static void add_attention(lister *l, ss_local_widths local, int64_t tp)
     }
 }
 
-ss_params ss_layer_params(ss_pool *pool, const ss_transformer *model, int64_t tp)
+static lister list_layer(ss_pool *pool, const ss_transformer *model, int64_t tp)
 {
     static const char *const norm_names[] = {"attention_norm", "ffn_norm", "post_attention_norm",
                                              "post_ffn_norm"};
     lister l = {.pool = pool, .model = model};
     ss_local_widths local = ss_transformer_widths(model, tp);
     add_attention(&l, local, tp);
+    l.is_in_mlp = true;
     bool is_fused = model->is_gated && model->architecture->fuses_gate;
     add_matrix(&l, is_fused ? "w13" : "w1", (1 + is_fused) * local.ffn, CUT_OUTPUTS, 1,
                model->has_mlp_bias);
@@ -189,13 +200,23 @@ ss_params ss_layer_params(ss_pool *pool, const ss_transformer *model, int64_t tp
         add_matrix(&l, "w3", local.ffn, CUT_OUTPUTS, 1, model->has_mlp_bias);
     for (int i = 0; i < model->architecture->norms && i < SS_COUNT(norm_names); i++)
         add_norm(&l, norm_names[i], model->hidden);
-    return l.params;
+    return l;
+}
+
+ss_params ss_layer_params(ss_pool *pool, const ss_transformer *model, int64_t tp)
+{
+    return list_layer(pool, model, tp).params;
+}
+
+ss_matrices ss_layer_matrices(ss_pool *pool, const ss_transformer *model, int64_t tp)
+{
+    return list_layer(pool, model, tp).matrices;
 }
 
 static ss_param vocab_matrix(const char *name, const ss_transformer *model, int64_t tp)
 {
-    return (ss_param){name, SS_SHAPE(ss_ceil_div(model->vocab, tp), model->hidden), 0, 1, true,
-                      NULL};
+    return (ss_param){name, SS_SHAPE(ss_ceil_div(model->vocab, tp), model->hidden), 0, 1,
+                      .is_embedding = true};
 }
 
 ss_params ss_embedding_params(ss_pool *pool, const ss_transformer *model, int64_t tp)
@@ -203,9 +224,9 @@ ss_params ss_embedding_params(ss_pool *pool, const ss_transformer *model, int64_
     ss_params params = {0};
     SS_PUSH(pool, params, vocab_matrix("tok_embeddings", model, tp));
     if (model->positions > 0)
-        SS_PUSH(
-            pool, params,
-            (ss_param){"positions", SS_SHAPE(model->positions, model->hidden), -1, 1, true, NULL});
+        SS_PUSH(pool, params,
+                (ss_param){"positions", SS_SHAPE(model->positions, model->hidden), -1, 1,
+                           .is_embedding = true});
     return params;
 }
 
@@ -217,9 +238,9 @@ ss_params ss_head_params(ss_pool *pool, const ss_transformer *model, int64_t tp,
     if (has_weight)
         SS_PUSH(pool, l.params, vocab_matrix("output", model, tp));
     if (model->architecture->has_head_bias)
-        SS_PUSH(
-            pool, l.params,
-            (ss_param){"output.bias", SS_SHAPE(ss_ceil_div(model->vocab, tp)), 0, 1, true, NULL});
+        SS_PUSH(pool, l.params,
+                (ss_param){"output.bias", SS_SHAPE(ss_ceil_div(model->vocab, tp)), 0, 1,
+                           .is_embedding = true});
     return l.params;
 }
 

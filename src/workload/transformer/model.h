@@ -25,6 +25,26 @@ typedef struct {
 
 ss_local_widths ss_transformer_widths(const ss_transformer *model, int64_t tp);
 
+/* A layer's four matmuls. Matrices that take one input, such as Q, K and V, are in one. */
+typedef enum {
+    SS_ATTENTION_IN,
+    SS_ATTENTION_OUT,
+    SS_MLP_IN,
+    SS_MLP_OUT,
+    SS_MATMULS
+} ss_layer_matmul;
+
+/* As one of `tp` ranks holds it. */
+typedef struct {
+    const char *name;
+    ss_layer_matmul matmul;
+    int64_t in, out, tp_copies;
+} ss_matrix;
+
+typedef SS_VECTOR(ss_matrix) ss_matrices;
+
+ss_matrices ss_layer_matrices(ss_pool *pool, const ss_transformer *model, int64_t tp);
+
 ss_params ss_layer_params(ss_pool *pool, const ss_transformer *model, int64_t tp);
 ss_params ss_embedding_params(ss_pool *pool, const ss_transformer *model, int64_t tp);
 

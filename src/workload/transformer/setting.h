@@ -5,7 +5,7 @@
 
 #include "cost/work.h"
 #include "train/settings.h"
-#include "workload/transformer/model.h"
+#include "workload/transformer/adapters.h"
 
 /* Both follow the order of their key's words. */
 typedef enum { SS_FLASH1, SS_FLASH2, SS_FLASH3, SS_CUDNN } ss_attention_kernel;
@@ -15,6 +15,7 @@ typedef struct {
     const ss_devices *gpus;
     const ss_constants *k;
     const ss_transformer *model;
+    const ss_adapters *adapters; /* NULL unless the model is frozen */
     ss_local_widths local;
     double batch, seq_len, tokens; /* tokens on this rank */
     double tp, outer_split;        /* ranks that split the norms and residuals */
@@ -24,13 +25,30 @@ typedef struct {
     ss_fusion fusion;
     bool is_flash, is_compiled, is_autocast, has_loss, fuses_loss, has_dropout, uses_dtensor,
         regathers_inputs;
+    bool has_fp32_stream; /* embeddings and norms give fp32, as under autocast with fp32 weights */
+    bool masks_window, has_fp32_softmax;
+    double loss_chunks;
     double operators;
 } ss_layer_setting;
 
-/* Under autocast, embeddings and norms give fp32, and so the residual stream stays in it. */
+/* Whether a layer with the sliding window computes all scores, and masks them. */
+static inline bool ss_has_mask(const ss_layer_setting *setting, bool has_window)
+{
+    return has_window && setting->masks_window && setting->is_flash &&
+           (double)setting->model->sliding_window < setting->seq_len;
+}
+
+/* The setting of the head and the loss on one chunk of the tokens. */
+static inline ss_layer_setting ss_loss_chunk(const ss_layer_setting *setting)
+{
+    ss_layer_setting chunk = *setting;
+    chunk.tokens /= setting->loss_chunks;
+    return chunk;
+}
+
 static inline double ss_stream_element_bytes(const ss_layer_setting *setting)
 {
-    return setting->is_autocast && setting->element_bytes < 4 ? 4 : setting->element_bytes;
+    return setting->has_fp32_stream && setting->element_bytes < 4 ? 4 : setting->element_bytes;
 }
 
 /* The residual stream, whole. */

@@ -53,6 +53,17 @@ static void set_boundary(ss_local_model *model, const ss_block_maker *maker, boo
                                              SS_ALL_GATHER, ss_to_size(ss_hidden_bytes(layer)));
 }
 
+static void add_head(ss_local_model *model, const ss_block_maker *maker)
+{
+    ss_add_root_block(model, "head", ss_head_block(maker));
+    if (!maker->layer.has_loss || maker->layer.loss_chunks > 1)
+        return;
+    if (maker->has_own_loss)
+        ss_add_root_block(model, "loss", ss_loss_block(maker));
+    else
+        ss_add_block(model, "loss", ss_loss_block(maker));
+}
+
 static void add_blocks(const ss_training *training, const ss_block_maker *maker,
                        const int64_t *layers_in)
 {
@@ -73,9 +84,7 @@ static void add_blocks(const ss_training *training, const ss_block_maker *maker,
                          kinds[redo][has_window]);
         }
         if (stage == pipeline->stages - 1)
-            ss_add_root_block(model, "head", ss_head_block(maker));
-        if (stage == pipeline->stages - 1 && maker->layer.has_loss)
-            ss_add_block(model, "loss", ss_loss_block(maker));
+            add_head(model, maker);
     }
 }
 
@@ -97,7 +106,10 @@ int ss_stack_layers(ss_training *training, const ss_block_maker *maker, ss_stage
     for (int64_t place = 0; place < training->pipeline.size.ranks; place++)
         set_boundary(ss_training_add_model(training), maker, options.scatters_sends);
     add_blocks(training, maker, layers_in);
-    if (model->is_tied && maker->head_has_weight)
+    const ss_adapters *adapters = maker->layer.adapters;
+    for (int64_t place = 0; adapters != NULL && place < training->models.count; place++)
+        ss_close_adapters(training->models.items[place], training, adapters);
+    if (model->is_tied && maker->head_has_weight && adapters == NULL)
         tie_embeddings(training, &maker->layer);
     return SS_OK;
 }

@@ -21,7 +21,8 @@ static int read_mesh(ss_plan *plan, ss_error *err)
     return ss_plan_set_mesh(plan, mesh, err);
 }
 
-static ss_block_maker read_maker(const ss_training *training, const ss_transformer *model)
+static ss_block_maker read_maker(const ss_training *training, const ss_transformer *model,
+                                 const ss_adapters *adapters)
 {
     ss_plan *plan = training->plan;
     const ss_train_settings *train = &training->settings;
@@ -31,6 +32,7 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
         .gpus = &plan->devices,
         .k = plan->k,
         .model = model,
+        .adapters = adapters,
         .local = ss_transformer_widths(model, tp.count),
         .batch = (double)train->micro_batch,
         .seq_len = (double)train->seq_len,
@@ -42,6 +44,12 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
         .attention = (ss_attention_kernel)ss_choice(plan->scenario, SS_KEY_ATTENTION),
         .fusion = (ss_fusion)ss_choice(plan->scenario, SS_KEY_FUSED_KERNELS),
         .is_autocast = train->is_autocast,
+        .has_fp32_stream =
+            train->is_autocast &&
+            (adapters == NULL || training->weights.element_bytes > train->element_bytes),
+        .masks_window = ss_flag(plan->scenario, SS_KEY_MASKED_WINDOW),
+        .has_fp32_softmax = ss_flag(plan->scenario, SS_KEY_FP32_SOFTMAX),
+        .loss_chunks = train->is_training ? ss_real(plan->scenario, SS_KEY_LOSS_CHUNKS) : 1,
         .fuses_loss = ss_flag(plan->scenario, SS_KEY_FUSED_LOSS),
         .has_dropout = ss_flag(plan->scenario, SS_KEY_DROPOUT) && train->is_training,
         .regathers_inputs = ss_flag(plan->scenario, SS_KEY_REGATHER_INPUTS),
@@ -60,7 +68,8 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
                             ss_flag(plan->scenario, SS_KEY_TP_OVERLAP),
                             pipeline->schedule->splits_backward,
                             train->graphs == SS_GRAPH_ATTENTION,
-                            !model->is_tied || ends_are_apart};
+                            !model->is_tied || ends_are_apart,
+                            ss_flag(plan->scenario, SS_KEY_LOSS_IN_MODEL)};
 }
 
 static void review_keys(const ss_training *training, const ss_block_maker *maker,
@@ -80,7 +89,9 @@ static void review_keys(const ss_training *training, const ss_block_maker *maker
     SS_KEYS_NEED(s, maker->layer.is_flash, "train.flash_attention", SS_KEY_ATTENTION);
     SS_KEYS_NEED(s, !maker->layer.is_compiled, "train.compile false", SS_KEY_FUSED_KERNELS);
     SS_KEYS_NEED(s, maker->layer.has_loss, "a backward pass, which forward_only leaves out",
-                 SS_KEY_FUSED_LOSS, SS_KEY_DROPOUT);
+                 SS_KEY_FUSED_LOSS, SS_KEY_DROPOUT, SS_KEY_LOSS_CHUNKS, SS_KEY_LOSS_IN_MODEL);
+    SS_KEYS_NEED(s, maker->layer.loss_chunks == 1, "train.loss_chunks 1", SS_KEY_LOSS_IN_MODEL);
+    SS_KEYS_NEED(s, !maker->layer.is_flash, "train.flash_attention false", SS_KEY_FP32_SOFTMAX);
     for (int type = 0; maker->layer.attention == SS_FLASH3 && type < maker->layer.gpus->count;
          type++)
         if (!ss_runs_flash3(&maker->layer.gpus->of[type]))
@@ -95,7 +106,29 @@ static void review_keys(const ss_training *training, const ss_block_maker *maker
                  SS_KEY_BALANCE_STAGES);
     SS_KEYS_NEED(s, maker->layer.is_flash && window > 0 && window < training->settings.seq_len,
                  "flash attention and a sliding window that is shorter than train.seq_len",
-                 SS_KEY_SLIDING_WINDOW, SS_KEY_FULL_ATTENTION_EVERY, SS_KEY_FULL_ATTENTION_LAYERS);
+                 SS_KEY_SLIDING_WINDOW, SS_KEY_FULL_ATTENTION_EVERY, SS_KEY_FULL_ATTENTION_LAYERS,
+                 SS_KEY_MASKED_WINDOW);
+}
+
+static int check_loss_chunks(ss_plan *plan, const ss_layer_setting *layer, ss_error *err)
+{
+    if (layer->loss_chunks > layer->tokens)
+        return ss_invalid(
+            err, "train.loss_chunks %.0f is more than the %.0f tokens of a rank's micro-batch",
+            layer->loss_chunks, layer->tokens);
+    if (layer->loss_chunks > 1)
+        ss_plan_note_unmeasured(plan, "a chunked loss", SS_PART_OF_STEP);
+    return SS_OK;
+}
+
+static void count_parameters(ss_plan *plan, const ss_transformer *model,
+                             const ss_adapters *adapters)
+{
+    plan->parameters = ss_transformer_parameters(plan->pool, model);
+    if (adapters == NULL)
+        return;
+    plan->frozen_parameters = plan->parameters;
+    plan->parameters += model->layers * adapters->layer_parameters;
 }
 
 /* The cheap first half of planning: the local models, before any program is written. */
@@ -115,7 +148,11 @@ static int make_models(ss_training **out, ss_plan *plan, ss_error *err)
     SS_TRY(ss_training_new(
         out, plan, (ss_training_ranks){data, ss_axes_from(mesh, "replica", "shard").count}, err));
     (*out)->own = model;
-    ss_block_maker maker = read_maker(*out, model);
+    const ss_adapters *adapters;
+    SS_TRY(ss_adapters_read(&adapters, *out, model, err));
+    count_parameters(plan, model, adapters);
+    ss_block_maker maker = read_maker(*out, model, adapters);
+    SS_TRY(check_loss_chunks(plan, &maker.layer, err));
     ss_stage_options options = {ss_flag(plan->scenario, SS_KEY_EMBEDDINGS_AS_LAYERS),
                                 ss_flag(plan->scenario, SS_KEY_BALANCE_STAGES),
                                 ss_flag(plan->scenario, SS_KEY_SCATTER_SENDS)};
@@ -132,10 +169,14 @@ static int plan_transformer(ss_plan *plan, ss_error *err)
         training->model_of[rank] = (int32_t)(rank / training->pipeline.axis.stride);
     int64_t seq_len = training->settings.seq_len;
     double tokens = (double)seq_len * (double)training->settings.micro_batch;
-    plan->parameters = ss_transformer_parameters(plan->pool, training->own);
+
     plan->tokens = (double)plan->global_batch * (double)seq_len;
-    return ss_training_finish(training,
-                              tokens * ss_transformer_flops_per_token(training->own, seq_len), err);
+    double flops_per_token = ss_transformer_flops_per_token(training->own, seq_len);
+    if (plan->frozen_parameters > 0) {
+        flops_per_token += 2 * (double)(plan->parameters - plan->frozen_parameters);
+        training->frozen_flops = tokens * ss_transformer_flops_per_token(training->own, 0);
+    }
+    return ss_training_finish(training, tokens * flops_per_token, err);
 }
 
 static int bounds(ss_bounds *out, ss_plan *plan, ss_error *err)
