@@ -71,11 +71,27 @@ data_files = \
 	src/data/models/scaffold.json
 
 page_files = \
+	src/report/page/bars.js \
 	src/report/page/charts.js \
+	src/report/page/curves.js \
+	src/report/page/dom.js \
+	src/report/page/download.js \
+	src/report/page/heat.js \
+	src/report/page/keys.js \
+	src/report/page/measured.js \
+	src/report/page/menus.js \
 	src/report/page/page.css \
 	src/report/page/point.js \
+	src/report/page/results.js \
+	src/report/page/sorting.js \
 	src/report/page/sweep.js \
-	src/report/page/tables.js
+	src/report/page/tables.js \
+	src/report/page/timeline.js \
+	src/report/page/trace.js \
+	src/report/page/units.js \
+	src/report/page/view.js \
+	src/report/page/warnings.js \
+	src/report/page/zoom.js
 
 # Rules for the files that are compiled in, so that their names work from any directory.
 shipped_files = $(scenario_files) $(platform_files) $(data_files) $(page_files)

@@ -5,6 +5,7 @@ libsimshard_a_SOURCES += \
 	src/report/html/point.c \
 	src/report/html/rows.c \
 	src/report/html/sample.c \
+	src/report/html/settings.c \
 	src/report/plan_json.c \
 	src/report/plan_view.h \
 	src/report/records.c \

@@ -2,6 +2,7 @@
 #include "report/html/html.h"
 
 #include <math.h>
+#include <string.h>
 
 void ss_append_element(ss_buffer *out, const char *tag, const char *attributes, const char *text)
 {
@@ -18,8 +19,17 @@ void ss_append_html_heading(ss_buffer *out, const char *name, const char *title,
                                         [SS_BYTES_PER_S] = "rate",
                                         [SS_SECONDS] = "seconds",
                                         [SS_FLOPS] = "flops"};
-    ss_appendf(out, "<th class=\"%s\" data-unit=\"%s\" title=\"", role, units[unit]);
+    bool is_known = (int)unit < SS_COUNT(units) && units[unit] != NULL;
+    int column = ss_column_find(name);
+    ss_appendf(out, "<th class=\"%s\" data-unit=\"%s\" data-name=\"", role,
+               units[is_known ? unit : SS_PLAIN]);
     ss_append_markup(out, name);
+    ss_append(out, "\" title=\"");
+    ss_append_markup(out, name);
+    if (column >= 0 && ss_columns[column].help[0] != '\0') {
+        ss_append(out, ": ");
+        ss_append_markup(out, ss_columns[column].help);
+    }
     ss_append(out, "\">");
     ss_append_markup(out, title);
     ss_append(out, "</th>");
@@ -35,8 +45,14 @@ void ss_append_html_cell(ss_buffer *out, const char *text, double value)
     ss_append(out, "</td>");
 }
 
-void ss_append_capacity(ss_buffer *out, double bytes)
+/* A "<" occurs in JSON only inside strings, where its escape cannot end the element. */
+void ss_append_json_element(ss_buffer *out, const char *id, const char *json)
 {
-    if (!isnan(bytes))
-        ss_appendf(out, " data-capacity=\"%s\"", ss_exact(bytes).text);
+    ss_appendf(out, "<script type=\"application/json\" id=\"%s\">", id);
+    for (const char *sign; (sign = strchr(json, '<')) != NULL; json = sign + 1) {
+        ss_append_bytes(out, json, (size_t)(sign - json));
+        ss_append(out, "\\u003c");
+    }
+    ss_append(out, json);
+    ss_append(out, "</script>\n");
 }

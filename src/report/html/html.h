@@ -28,24 +28,30 @@ typedef struct {
 
 void ss_append_html(ss_buffer *out, const ss_report *report);
 
-/* The table of points. */
+/* The table of points, and the same rows as CSV for the reader to download. */
 void ss_append_html_rows(ss_buffer *out, const ss_report *report);
 
 /* The section on one point. `no_events` is NULL, or says why none were recorded. */
 int ss_append_html_point(ss_buffer *out, const ss_outcome *outcome, int64_t point,
                          const char *no_events, ss_error *err);
 
+void ss_append_html_settings(ss_buffer *out, const ss_scenario *scenario);
+
 /* For the files above: <TAG ATTRIBUTES>TEXT</TAG>, where only the text may come from users. */
 void ss_append_element(ss_buffer *out, const char *tag, const char *attributes, const char *text);
 
-/* A column's title. The script finds it by `name`; `role` is its class. */
+/*
+ * A column's title. The script finds it by `name`. `role` is "key" for a swept key, "result" for a
+ * figure that is always shown, "detail" for one shown on request, and "setting" for a detail that
+ * is not worth a chart.
+ */
 void ss_append_html_heading(ss_buffer *out, const char *name, const char *title, ss_quantity unit,
                             const char *role);
 
 /* A cell that reads as `text` and is sorted and drawn as `value`, unless that is NAN. */
 void ss_append_html_cell(ss_buffer *out, const char *text, double value);
 
-/* An attribute with the size of a GPU's memory, unless that is NAN. */
-void ss_append_capacity(ss_buffer *out, double bytes);
+/* Data for the script. */
+void ss_append_json_element(ss_buffer *out, const char *id, const char *json);
 
 #endif

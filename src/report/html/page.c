@@ -6,7 +6,6 @@
 #include "io/text.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static void append_head(ss_buffer *out, const char *title)
 {
@@ -18,17 +17,23 @@ static void append_head(ss_buffer *out, const char *title)
     ss_appendf(out, "<style>\n%s</style>\n</head>\n", ss_shipped_text("src/report/page/page.css"));
 }
 
-/* The size of the GPUs, if all rows that have one agree. */
-static void append_common_capacity(ss_buffer *out, const ss_row_sample *sample)
+static void append_paragraphs(ss_buffer *out, const ss_texts *texts)
 {
-    double least_bytes = NAN, most_bytes = NAN;
-    for (int64_t i = 0; i < sample->rows.count; i++) {
-        double bytes = ss_row_number(&sample->rows.items[i], SS_COLUMN_HBM_CAPACITY);
-        least_bytes = fmin(least_bytes, bytes);
-        most_bytes = fmax(most_bytes, bytes);
-    }
-    if (least_bytes == most_bytes)
-        ss_append_capacity(out, least_bytes);
+    for (int64_t i = 0; i < texts->count; i++)
+        ss_append_element(out, "p", "", texts->items[i]);
+}
+
+/* Those about the input. The script adds the points' messages. */
+static void append_warnings(ss_buffer *out, const ss_report *report)
+{
+    const ss_study *study = report->header->study;
+    const ss_catalog *catalog = study->base.catalog;
+    ss_append(out, "<div id=\"warnings\">");
+    append_paragraphs(out, &study->warnings);
+    append_paragraphs(out, &report->header->warnings);
+    for (int64_t i = 0; i < catalog->sources.count; i++)
+        append_paragraphs(out, &catalog->sources.items[i]->warnings);
+    ss_append(out, "</div>\n");
 }
 
 static void append_summary(ss_buffer *out, const ss_report *report)
@@ -36,8 +41,10 @@ static void append_summary(ss_buffer *out, const ss_report *report)
     const ss_shortlist *list = report->shortlist;
     if (list->seen == 0 || ss_shortlist_is_contest(list)) {
         ss_verdict verdict = ss_shortlist_verdict(list);
-        ss_append_element(out, "p", "id=\"verdict\"", ss_verdict_text(out->pool, list, &verdict));
+        ss_append_element(out, "p", "class=\"verdict\"",
+                          ss_verdict_text(out->pool, list, &verdict));
     }
+    append_warnings(out, report);
     if (report->sample->rows.count < list->seen)
         ss_appendf(out,
                    "<p class=\"note\">This page has %" PRId64 " of the %" PRId64
@@ -48,24 +55,28 @@ static void append_summary(ss_buffer *out, const ss_report *report)
 static void append_points(ss_buffer *out, const ss_report *report)
 {
     const ss_shortlist *list = report->shortlist;
-    ss_append(out, "<section id=\"sweep\"");
-    append_common_capacity(out, report->sample);
-    ss_append(out, ">\n<div class=\"charts\" id=\"sweep-charts\"></div>\n");
+    ss_append(out, "<section id=\"sweep\">\n<div class=\"charts\" id=\"sweep-charts\"></div>\n");
     if (list->seen > 1)
         ss_appendf(out, "<h3>%" PRId64 " points, %" PRId64 " of them ok</h3>\n", list->seen,
                    list->fitting);
+    else
+        ss_append(out, "<h3>Results</h3>\n");
     ss_append_html_rows(out, report);
     ss_append(out, "</section>\n");
 }
 
 static void append_scripts(ss_buffer *out)
 {
-    static const char *const paths[] = {"chart.js", "src/report/page/tables.js",
-                                        "src/report/page/charts.js", "src/report/page/sweep.js",
-                                        "src/report/page/point.js"};
-    for (int i = 0; i < SS_COUNT(paths); i++)
-        if (ss_shipped_text(paths[i]) != NULL)
-            ss_appendf(out, "<script>\n%s\n</script>\n", ss_shipped_text(paths[i]));
+    /* Each may use those before it. */
+    static const char *const names[] = {"dom",      "menus",   "units",    "tables",   "results",
+                                        "warnings", "sorting", "download", "charts",   "bars",
+                                        "keys",     "view",    "curves",   "heat",     "measured",
+                                        "sweep",    "zoom",    "trace",    "timeline", "point"};
+    if (ss_shipped_text("chart.js") != NULL)
+        ss_appendf(out, "<script>\n%s\n</script>\n", ss_shipped_text("chart.js"));
+    for (int i = 0; i < SS_COUNT(names); i++)
+        ss_appendf(out, "<script>\n%s</script>\n",
+                   ss_shipped_text(ss_format(out->pool, "src/report/page/%s.js", names[i])));
 }
 
 /* The page's title. A description that differs from point to point is not used. */
@@ -86,10 +97,16 @@ void ss_append_html(ss_buffer *out, const ss_report *report)
     ss_append(out, "<body>\n<header>\n");
     ss_append_element(out, "h1", "", title);
     ss_append_element(out, "code", "", report->inputs);
-    append_summary(out, report);
     ss_append(out, "</header>\n");
+    if (report->point_section[0] != '\0' && report->shortlist->seen > 1) {
+        ss_append(out, report->point_section);
+        ss_append(out, "<h2>The whole sweep</h2>\n");
+        append_summary(out, report);
+    } else {
+        append_summary(out, report);
+        ss_append(out, report->point_section);
+    }
     append_points(out, report);
-    ss_append(out, report->point_section);
     ss_append_element(out, "footer", "",
                       ss_shipped_text("chart.js") != NULL
                           ? "Predicted by simshard " PACKAGE_VERSION ". Drawn with Chart.js."

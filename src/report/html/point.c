@@ -8,6 +8,7 @@
 #include "report/text/explain.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { USUAL_TRACKS = 8, MOST_EVENTS = 60000, RANKS_ONE_BY_ONE = 128, MOST_RANK_ROWS = 512 };
 
@@ -21,18 +22,6 @@ static void append_explanation(ss_buffer *out, const ss_outcome *outcome)
         ss_append(out, "\n");
     }
     ss_append(out, "</pre>\n");
-}
-
-/* A "<" occurs in JSON only inside strings, where its escape cannot end the element. */
-static void append_json_element(ss_buffer *out, const char *id, const char *json)
-{
-    ss_appendf(out, "<script type=\"application/json\" id=\"%s\">", id);
-    for (const char *sign; (sign = strchr(json, '<')) != NULL; json = sign + 1) {
-        ss_append_bytes(out, json, (size_t)(sign - json));
-        ss_append(out, "\\u003c");
-    }
-    ss_append(out, json);
-    ss_append(out, "</script>\n");
 }
 
 /* Rank 0, the slowest, the fullest, then others from all over the mesh, while there is room. */
@@ -56,6 +45,41 @@ static bool *choose_tracks(const ss_timeline *timeline)
     return is_chosen;
 }
 
+/* What the rank's GPU needs at its peak, with the context and NCCL's buffers. */
+static double needed_bytes(const ss_outcome *outcome, int64_t rank)
+{
+    const ss_plan *plan = outcome->plan;
+    return ss_allocator_use_of(ss_device_of_rank(plan, rank), outcome->ranks.hbm_bytes[rank],
+                               plan->passing)
+        .needed_bytes;
+}
+
+/* NAN if the platform does not say. */
+static double capacity_bytes(const ss_outcome *outcome, int64_t rank)
+{
+    return isnan(outcome->values[SS_COLUMN_HBM_CAPACITY])
+               ? NAN
+               : ss_device_of_rank(outcome->plan, rank)->gpu->memory_bytes;
+}
+
+/* The trace counts tensors alone. This adds, by rank, what else a GPU holds and what it has. */
+static void append_gpus(ss_buffer *out, const ss_timeline *timeline, const bool *is_chosen)
+{
+    const ss_outcome *outcome = timeline->outcome;
+    cJSON *gpus = ss_json_own(out->pool, cJSON_CreateObject());
+    for (int64_t i = 0; i < timeline->tracks.count; i++) {
+        if (!is_chosen[i])
+            continue;
+        int64_t rank = timeline->tracks.items[i].rank;
+        cJSON *gpu = cJSON_AddObjectToObject(gpus, ss_exact((double)rank).text);
+        cJSON_AddNumberToObject(gpu, "overhead_bytes",
+                                needed_bytes(outcome, rank) - outcome->ranks.hbm_bytes[rank]);
+        if (!isnan(capacity_bytes(outcome, rank)))
+            cJSON_AddNumberToObject(gpu, "capacity_bytes", capacity_bytes(outcome, rank));
+    }
+    ss_append_json_element(out, "gpus", ss_json_print(out->pool, gpus));
+}
+
 static int append_timeline(ss_buffer *out, const ss_outcome *outcome, ss_error *err)
 {
     if (ss_shipped_text("chart.js") == NULL)
@@ -69,7 +93,8 @@ static int append_timeline(ss_buffer *out, const ss_outcome *outcome, ss_error *
     }
     ss_buffer trace = ss_buffer_new(out->pool);
     SS_TRY(ss_append_trace(&trace, &timeline, is_chosen, err));
-    append_json_element(out, "trace", trace.bytes);
+    ss_append_json_element(out, "trace", trace.bytes);
+    append_gpus(out, &timeline, is_chosen);
     if (ss_shown_parts(outcome->plan) < outcome->plan->part_count)
         ss_append_element(out, "p", "class=\"note\"",
                           "The timeline is of a step that does not refresh the preconditioners. "
@@ -77,7 +102,12 @@ static int append_timeline(ss_buffer *out, const ss_outcome *outcome, ss_error *
     return SS_OK;
 }
 
-enum { TIME_FIGURES = 3, PEAK_FIGURE = TIME_FIGURES + SS_MEMORY_KINDS, RANK_FIGURES };
+enum {
+    TIME_FIGURES = 3,
+    NEEDED_FIGURE = TIME_FIGURES + SS_MEMORY_KINDS,
+    CAPACITY_FIGURE,
+    RANK_FIGURES
+};
 
 typedef struct {
     int64_t rank, count;
@@ -95,7 +125,8 @@ static rank_row rank_row_of(const ss_outcome *outcome, int64_t rank)
     ss_memory peak = ss_peak_memory(outcome->plan, rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
         row.figures[TIME_FIGURES + kind] = (double)peak.of[kind];
-    row.figures[PEAK_FIGURE] = outcome->ranks.hbm_bytes[rank];
+    row.figures[NEEDED_FIGURE] = needed_bytes(outcome, rank);
+    row.figures[CAPACITY_FIGURE] = capacity_bytes(outcome, rank);
     return row;
 }
 
@@ -122,7 +153,8 @@ static rank_rows gather_ranks(const ss_outcome *outcome)
 static void append_rank_headings(ss_buffer *out, bool has_memory)
 {
     static const char *const times[TIME_FIGURES] = {"computing", "exposed communication", "idle"};
-    ss_append(out, "<div class=\"scroll\"><table id=\"ranks\"><thead><tr>");
+    ss_append(out, "<div class=\"controls\" id=\"ranks-controls\"></div>\n"
+                   "<div class=\"scroll\"><table id=\"ranks\"><thead><tr>");
     ss_append_html_heading(out, "rank", "rank", SS_PLAIN, "result");
     ss_append_html_heading(out, "ranks", "stands for", SS_PLAIN, "result");
     for (int i = 0; i < TIME_FIGURES; i++)
@@ -131,9 +163,12 @@ static void append_rank_headings(ss_buffer *out, bool has_memory)
     for (ss_memory_kind kind = 0; has_memory && kind < SS_MEMORY_KINDS; kind++)
         ss_append_html_heading(out, ss_columns[SS_COLUMN_PARAM + kind].name, ss_memory_name(kind),
                                SS_BYTES, "result");
-    if (has_memory)
-        ss_append_html_heading(out, ss_columns[SS_COLUMN_PEAK_HBM].name, "memory", SS_BYTES,
+    if (has_memory) {
+        ss_append_html_heading(out, ss_columns[SS_COLUMN_HBM_NEEDED].name, "memory needed",
+                               SS_BYTES, "result");
+        ss_append_html_heading(out, ss_columns[SS_COLUMN_HBM_CAPACITY].name, "capacity", SS_BYTES,
                                "result");
+    }
     ss_append(out, "</tr></thead><tbody>\n");
 }
 
@@ -144,7 +179,10 @@ static void append_rank_row(ss_buffer *out, const rank_row *row, int figures)
     ss_append_html_cell(out, ss_exact((double)row->count).text, (double)row->count);
     for (int i = 0; i < figures; i++)
         ss_append_html_cell(
-            out, ss_human(row->figures[i], i < TIME_FIGURES ? SS_SECONDS : SS_BYTES).text,
+            out,
+            isnan(row->figures[i])
+                ? ""
+                : ss_human(row->figures[i], i < TIME_FIGURES ? SS_SECONDS : SS_BYTES).text,
             row->figures[i]);
     ss_append(out, "</tr>\n");
 }
@@ -171,15 +209,16 @@ static void append_ranks(ss_buffer *out, const ss_outcome *outcome)
 int ss_append_html_point(ss_buffer *out, const ss_outcome *outcome, int64_t point,
                          const char *no_events, ss_error *err)
 {
-    ss_append(out, "<section id=\"point\"");
-    ss_append_capacity(out, outcome->values[SS_COLUMN_HBM_CAPACITY]);
-    ss_appendf(out, ">\n<h2>Point %" PRId64 ": %s on %" PRId64 " GPU%s</h2>\n", point,
+    ss_appendf(out, "<section id=\"point\" data-point=\"%" PRId64 "\">\n", point);
+    ss_appendf(out, "<h2>Point %" PRId64 ": %s on %" PRId64 " GPU%s</h2>\n", point,
                ss_human(outcome->values[SS_COLUMN_TIME], SS_SECONDS).text,
                outcome->plan->mesh.ranks, outcome->plan->mesh.ranks > 1 ? "s" : "");
     if (outcome->texts[SS_COLUMN_MESSAGE][0] != '\0')
-        ss_append_element(out, "p", outcome->fits ? "class=\"note\"" : "class=\"alarm\"",
+        ss_append_element(out, "p", outcome->fits ? "class=\"warning\"" : "class=\"alarm\"",
                           ss_format(out->pool, "%s: %s", outcome->fits ? "Note" : "It does not fit",
                                     outcome->texts[SS_COLUMN_MESSAGE]));
+    ss_append(out, "<dl id=\"figures\"></dl>\n");
+    ss_append_html_settings(out, outcome->plan->scenario);
     if (no_events != NULL)
         ss_append_element(out, "p", "class=\"note\"",
                           ss_format(out->pool, "There is no timeline: %s.", no_events));

@@ -2,11 +2,13 @@
 #include "report/html/html.h"
 #include "report/text/table.h"
 
+#include "io/csv.h"
 #include "io/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 
-/* The script hides the "detail" columns until they are asked for. */
+/* These come first, in this order. Any other column follows under its own name. */
 static const struct {
     ss_column column;
     const char *title, *role;
@@ -15,6 +17,7 @@ static const struct {
                {SS_COLUMN_TIME_LOW, "from", "result"},
                {SS_COLUMN_TIME_HIGH, "to", "result"},
                {SS_COLUMN_TIME_BUSY, "on a busy network", "detail"},
+               {SS_COLUMN_HBM_NEEDED, "memory needed", "result"},
                {SS_COLUMN_SAMPLES, "samples/s", "result"},
                {SS_COLUMN_TOKENS, "tokens/s", "detail"},
                {SS_COLUMN_MFU, "MFU", "result"},
@@ -27,9 +30,11 @@ static const struct {
                {SS_COLUMN_BACKWARD, "backward", "detail"},
                {SS_COLUMN_OPTIMIZER, "optimizer", "detail"},
                {SS_COLUMN_WORST_STEP, "worst step", "detail"},
-               {SS_COLUMN_PEAK_HBM, "memory", "result"},
+               {SS_COLUMN_COMM, "communication", "detail"},
+               {SS_COLUMN_HOST_BOUND, "waiting for the host", "detail"},
+               {SS_COLUMN_PEAK_HBM, "tensors", "detail"},
                {SS_COLUMN_RESERVED_HBM, "reserved", "detail"},
-               {SS_COLUMN_HBM_NEEDED, "needed", "detail"},
+
                {SS_COLUMN_HBM_CAPACITY, "capacity", "detail"},
                {SS_COLUMN_PARAM, "parameters", "detail"},
                {SS_COLUMN_GRAD, "gradients", "detail"},
@@ -41,8 +46,9 @@ static const struct {
                {SS_COLUMN_HBM_MAX_OVER_MEAN, "memory max/mean", "detail"},
                {SS_COLUMN_INTRA_NODE, "sent in nodes", "detail"},
                {SS_COLUMN_INTER_NODE, "sent between nodes", "detail"},
-               {SS_COLUMN_MESH, "mesh", "detail"},
-               {SS_COLUMN_GLOBAL_BATCH, "global batch", "detail"},
+               {SS_COLUMN_MESH, "mesh", "setting"},
+               {SS_COLUMN_GLOBAL_BATCH, "global batch", "setting"},
+               {SS_COLUMN_SHARD_NODES, "nodes of a shard group", "setting"},
                {SS_COLUMN_VIA, "chosen", "result"},
                {SS_COLUMN_PATH, "path", "result"},
                {SS_COLUMN_BOTTLENECK, "bottleneck", "result"},
@@ -58,9 +64,41 @@ static bool says_something(const ss_row_sample *sample, int64_t place)
     return false;
 }
 
+static bool differs(const ss_row_sample *sample, int64_t place)
+{
+    const char *first = "";
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        const char *cell = sample->rows.items[i].cells[place];
+        if (first[0] != '\0' && cell[0] != '\0' && !ss_equal(cell, first))
+            return true;
+        first = first[0] != '\0' ? first : cell;
+    }
+    return false;
+}
+
+/* For a column that is not in `results`; NULL if only the CSV should have it. */
+static const char *role_of_other(const ss_report *report, int64_t place)
+{
+    const ss_heading *heading = &report->header->headings.items[place];
+    int column = heading->column;
+    if (heading->source != SS_FROM_RESULT)
+        return "result"; /* from a points file */
+    if ((column >= SS_COLUMN_PERF_TOTAL_VARIATION && column <= SS_COLUMN_DDR_MAX_OVER_MEAN) ||
+        column == SS_COLUMN_SWEEP_POINTS || column == SS_COLUMN_FINGERPRINT ||
+        !says_something(report->sample, place))
+        return NULL;
+    if (column < SS_COLUMN_TIME || heading->kind != SS_NUMBER_CELL)
+        return "setting";
+    return report->sample->rows.count == 1 || differs(report->sample, place) ? "result" : "detail";
+}
+
+/* Adds a column unless the table has it. */
 static void add_column(ss_buffer *out, ss_integers *places, const ss_header *header, int64_t place,
                        const char *title, const char *role)
 {
+    for (int64_t i = 0; i < places->count; i++)
+        if (places->items[i] == place)
+            return;
     SS_PUSH(out->pool, *places, place);
     ss_append_html_heading(out, header->names.items[place], title,
                            header->headings.items[place].unit, role);
@@ -82,10 +120,11 @@ static ss_integers append_headings(ss_buffer *out, const ss_report *report)
             says_something(report->sample, place))
             add_column(out, &places, header, place, results[i].title, results[i].role);
     }
-    for (int64_t place = 0; place < header->names.count; place++)
-        if (ss_is_copied_column(header->names.items[place]) ||
-            header->headings.items[place].source == SS_FROM_COMPARING)
-            add_column(out, &places, header, place, header->names.items[place], "result");
+    for (int64_t place = 0; place < header->names.count; place++) {
+        const char *role = role_of_other(report, place);
+        if (role != NULL)
+            add_column(out, &places, header, place, header->names.items[place], role);
+    }
     return places;
 }
 
@@ -113,15 +152,30 @@ static void append_row(ss_buffer *out, const ss_row *row, const ss_integers *pla
     ss_pool_free(scratch);
 }
 
+static void append_csv(ss_buffer *out, const ss_report *report)
+{
+    const ss_texts *names = &report->header->names;
+    ss_buffer csv = ss_buffer_new(out->pool), json = ss_buffer_new(out->pool);
+    ss_csv_append_row(&csv, names->items, names->count);
+    for (int64_t i = 0; i < report->sample->rows.count; i++)
+        ss_csv_append_row(&csv, report->sample->rows.items[i].cells, names->count);
+    ss_json_append_text(&json, csv.bytes);
+    ss_append_json_element(out, "csv", json.bytes);
+}
+
 void ss_append_html_rows(ss_buffer *out, const ss_report *report)
 {
     ss_verdict verdict = ss_shortlist_is_contest(report->shortlist)
                              ? ss_shortlist_verdict(report->shortlist)
                              : (ss_verdict){0};
-    ss_append(out, "<div class=\"scroll\"><table id=\"points\"><thead><tr>");
+    ss_appendf(out,
+               "<div class=\"controls\" id=\"points-controls\"></div>\n"
+               "<div class=\"scroll\"><table id=\"points\" data-total=\"%" PRId64 "\"><thead><tr>",
+               report->shortlist->seen);
     ss_integers places = append_headings(out, report);
     ss_append(out, "</tr></thead><tbody>\n");
     for (int64_t i = 0; i < report->sample->rows.count; i++)
         append_row(out, &report->sample->rows.items[i], &places, &verdict);
     ss_append(out, "</tbody></table></div>\n");
+    append_csv(out, report);
 }
