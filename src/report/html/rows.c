@@ -14,8 +14,8 @@ static const struct {
     const char *title, *role;
 } results[] = {{SS_COLUMN_STATUS, "status", "result"},
                {SS_COLUMN_TIME, "time", "result"},
-               {SS_COLUMN_TIME_LOW, "from", "result"},
-               {SS_COLUMN_TIME_HIGH, "to", "result"},
+               {SS_COLUMN_TIME_LOW, "time, low", "result"},
+               {SS_COLUMN_TIME_HIGH, "time, high", "result"},
                {SS_COLUMN_TIME_BUSY, "on a busy network", "detail"},
                {SS_COLUMN_HBM_NEEDED, "memory needed", "result"},
                {SS_COLUMN_SAMPLES, "samples/s", "result"},

@@ -25,6 +25,7 @@ function seriesStyle(i) {
 
 const RANGE_WHISKERS = {
   id: "ranges",
+  hint: "error bars should hold 8 of 10 real runs",
   beforeDatasetsDraw(chart) {
     const {ctx, scales} = chart;
     ctx.save();
@@ -92,7 +93,7 @@ function addCurves(parent, view, column) {
   const ends = [...onLines].flatMap(row => rangeOf(row, column)),
     values = rows.map(row => valueOf(row, column.name)).concat(ends);
   const isMemory = column.name === "hbm_needed_bytes";
-  const x = keyAxis(across),
+  const x = keyAxis(across, timed),
     y = axisFor(column.title, column.unit, values, {
       mayBeLog: !isMemory,
       fromZero: column.unit === "bytes",
@@ -121,7 +122,7 @@ function addCurves(parent, view, column) {
   const hints = [
     heldHint(holds),
     hasOthers && `coloured points are ${freeHint(holds)}`,
-    least(ends) < greatest(ends) && "bars should hold 8 real runs of 10",
+    least(ends) < greatest(ends) && RANGE_WHISKERS.hint,
     isMemory && "with context and NCCL's buffers",
     capacity[0]?.hint,
   ];

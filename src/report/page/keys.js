@@ -55,15 +55,18 @@ function spacedTicks(labels, positions, pixelsPerUnit) {
   });
 }
 
-// Numbers are to scale, and other levels are spaced evenly. `gap` is the least between two levels.
-function keyAxis(key) {
-  const values = key.levels.map(({value}) => value),
+// An axis for the levels that `rows` have. Numbers are to scale, and other levels are spaced evenly.
+// `gap` is the least distance between two levels.
+function keyAxis(key, rows) {
+  const used = new Set(rows.map(key.levelOf));
+  const levels = used.size > 1 ? key.levels.filter(level => used.has(level)) : key.levels;
+  const values = levels.map(({value}) => value),
     isLog = key.isNumeric && suitsLog(values);
   const positions = values.map((value, i) =>
     isLog ? Math.log2(value) : key.isNumeric ? value : i,
   );
-  const positionOf = new Map(key.levels.map((level, i) => [level, positions[i]]));
-  const labels = new Map(key.levels.map(({title}, i) => [positions[i], shorten(title)]));
+  const positionOf = new Map(levels.map((level, i) => [level, positions[i]]));
+  const labels = new Map(levels.map(({title}, i) => [positions[i], shorten(title)]));
   const span = positions.at(-1) - positions[0],
     margin = key.isNumeric ? 0.07 * span : 0.5;
   return {

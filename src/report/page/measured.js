@@ -25,7 +25,7 @@ function addComparison(parent) {
   }));
   const describe = ({raw}) =>
     raw.row ? describePoint(raw.row, points.column("measured.time_s")) : [];
-  const hints = ["all points", "bars should hold 8 real runs of 10"];
+  const hints = ["all points", RANGE_WHISKERS.hint];
   addChart(addFigure(parent, "Predicted against measured time", hints, "wide"), 360, {
     type: "scatter",
     data: {
