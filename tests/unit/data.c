@@ -125,8 +125,7 @@ static bool is_scope(const char *scope)
     SS_JSON_EACH (gpu, ss_shipped_json("src/data/gpus.json"))
         if (ss_equal(gpu->string, scope) || ss_equal(ss_json_text(gpu, "generation", ""), scope))
             return true;
-    return ss_equal(scope, "default") || is_word_of(SS_KEY_FABRIC, scope) ||
-           is_word_of(SS_KEY_FRAMEWORK, scope);
+    return ss_equal(scope, "default") || is_word_of(SS_KEY_FABRIC, scope);
 }
 
 static bool is_knob(const char *name)
