@@ -116,6 +116,7 @@ int ss_results_sweep(ss_sweep *out, ss_results *r, ss_error *err)
 {
     *out = (ss_sweep){.header = r->header,
                       .options = SS_PLAIN_RUN,
+                      .step = 1,
                       .rank_columns = SS_RANK_COLUMN_COUNT,
                       .attach[SS_IDLE_KEYS_ATTACHMENT] = attach_idle_keys,
                       .sink = take_row,

@@ -261,7 +261,8 @@ static int take_layout(void *context, const ss_job *job, ss_error *err)
 
 static int add_points(searcher *s, ss_error *err)
 {
-    for (int64_t point = 0; point < s->sweep->header->study->count; point++) {
+    for (int64_t point = s->sweep->first; point < s->sweep->header->study->count;
+         point += s->sweep->step) {
         ss_pool *pool = ss_pool_new();
         if (add_point(s, pool, point, err) != SS_OK)
             note_refusal(s, err);

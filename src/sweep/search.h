@@ -21,7 +21,7 @@ typedef struct {
     int64_t failures;
 } ss_search_summary;
 
-/* Gives the `top` best rows to the sweep's sink, the fastest first. Each point of the study is
+/* Gives the `top` best rows to the sweep's sink, the fastest first. Each point of the sweep is
  * searched. */
 int ss_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err);
 

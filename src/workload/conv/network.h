@@ -51,7 +51,6 @@ typedef struct {
 typedef struct {
     ss_shape input;
     bool input_needs_grad, is_channels_last;
-    bool omits_waiting_skips; /* from its memory, as the released unet3d does */
     SS_VECTOR(ss_conv_layer) layers;
     int64_t parameters;
     double forward_flops; /* of the convolutions, for the whole input */

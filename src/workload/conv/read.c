@@ -197,9 +197,6 @@ static int build_unet(ss_net_builder *b, ss_scenario *scenario, ss_error *err)
     SS_TRY(read_unet_widths(&widths, scenario, err));
     SS_TRY(read_unet_input(&input, scenario, widths.count - 1, err));
     start_from(b, scenario, input);
-    b->net->omits_waiting_skips =
-        !ss_given(scenario, SS_KEY_INPUT) && !ss_given(scenario, SS_KEY_LEVELS) &&
-        !ss_given(scenario, SS_KEY_CHANNELS) && ss_is(scenario, SS_KEY_RECOMPUTE, "none");
     unet *u = &(unet){b, 0};
     SS_TRY(add_pair(u, widths.items[0], err));
     for (int64_t level = 1; level < widths.count; level++) {

@@ -36,7 +36,7 @@ bool ss_is_saved(const ss_conv_shard *shard, const ss_activation *tensor)
 int64_t ss_waiting_bytes(const ss_conv_shard *shard, const ss_activation *counted)
 {
     int64_t bytes = 0;
-    for (int i = 0; !shard->net->omits_waiting_skips && i < shard->saved_count; i++) {
+    for (int i = 0; i < shard->saved_count; i++) {
         const ss_activation *tensor = shard->saved[i];
         bool is_held = tensor == counted || (tensor->is_kept && shard->train->is_training);
         if (!is_held && place_of(shard, tensor) == i)
@@ -48,7 +48,7 @@ int64_t ss_waiting_bytes(const ss_conv_shard *shard, const ss_activation *counte
 int64_t ss_waiting_gradient_bytes(const ss_conv_shard *shard)
 {
     int64_t bytes = 0;
-    for (int i = 0; !shard->net->omits_waiting_skips && i < shard->saved_count; i++)
+    for (int i = 0; i < shard->saved_count; i++)
         if (shard->saved[i]->needs_grad && place_of(shard, shard->saved[i]) == i)
             bytes = ss_add(bytes, ss_activation_bytes(shard->saved[i]));
     return bytes;
