@@ -183,14 +183,14 @@ module.exports = ({test, tab, see, texts, report, near, openEdited, isSound, sma
   });
 
   test("coinciding series stay visible", async () => {
-    // One node does not use its NICs.
-    await tab.open(
-      ideal("collective.bytes=1MB,2MB,3MB", "platform.nic_bandwidth=100Gbps,400Gbps").file,
-    );
-    const {series} = await see.chart("Time by bytes");
-    near(series["nic_bandwidth 100 Gb/s"], series["nic_bandwidth 400 Gb/s"]);
+    // One node does not use its NICs, so both lines are level and equal.
+    const sweeps = ["platform.nic_bandwidth=100Gbps,200Gbps,400Gbps", "platform.nics_per_node=4,8"];
+    await tab.open(ideal("collective.bytes=1MB", ...sweeps).file);
+    const {series, pixelsAcross} = await see.chart("Time by nic_bandwidth");
+    near(series["nics_per_node 4"], series["nics_per_node 8"]);
+    assert(pixelsAcross["nics_per_node 8"][0] - pixelsAcross["nics_per_node 4"][0] > 7);
     for (const colour of [BLUE, ORANGE])
-      assert((await see.valuesPainted("Time by bytes", "x", colour)).length > 150, colour);
+      assert((await see.valuesPainted("Time by nic_bandwidth", "x", colour)).length > 120, colour);
   });
 
   test("a column that the script has never heard of can be drawn", async () => {

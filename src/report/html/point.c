@@ -18,7 +18,13 @@ static void append_explanation(ss_buffer *out, const ss_outcome *outcome)
     ss_append_explanation(&text, outcome);
     ss_append(out, "<h3>Why</h3>\n<pre>");
     for (char *rest = text.bytes, *line; (line = ss_next_line(&rest)) != NULL;) {
-        ss_append_markup(out, line);
+        /* A narrow page has no room for the bar that ends a line. */
+        size_t length = strlen(line);
+        while (length > 0 && line[length - 1] == '#')
+            length--;
+        ss_append_markup(out, ss_copy_text(out->pool, line, length));
+        if (line[length] != '\0')
+            ss_appendf(out, "<span class=\"bar\">%s</span>", line + length);
         ss_append(out, "\n");
     }
     ss_append(out, "</pre>\n");

@@ -107,7 +107,7 @@ function timelinesOf({otherData, traceEvents}, gpus) {
     const legend = element(figure, "div", {className: "legend"});
     for (const {label, borderColor} of datasets)
       addSwatch(legend, label).style.background = borderColor;
-    const hints = [`at most ${human(greatest(values), "bytes")}`, plugins[0]?.hint];
+    const hints = [`together at most ${human(greatest(values), "bytes")}`, plugins[0]?.hint];
     element(legend, "span", {textContent: hints.filter(Boolean).join("; ")});
     const options = optionsWith(axis.options);
     zoom.attach(addChart(figure, 170, {type: "scatter", data: {datasets}, options, plugins}));
