@@ -35,6 +35,7 @@ cli_tests += tests/cli/trace.sh
 cli_tests += tests/cli/verdict.sh
 cli_tests += tests/cli/refit.sh
 cli_tests += tests/cli/own_networks.sh
+cli_tests += tests/cli/fine_tuning.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

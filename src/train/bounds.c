@@ -67,10 +67,16 @@ static void walk_actions(ss_bounds *bounds, int64_t place, const ss_actions *act
     bounds->time_s = fmax(bounds->time_s, time_s);
 }
 
+static bool cuts_weights(const ss_training *t)
+{
+    return t->dp.kind->shards_weights || t->dp.splits_weights;
+}
+
 static double state_bytes_of(const ss_training *t, const ss_local_model *model)
 {
-    bool is_cut = t->dp.kind->shards_weights || t->dp.splits_weights;
-    double bytes = 0, shards = is_cut ? (double)ss_axis_named(&t->plan->mesh, "shard").count : 1;
+
+    double bytes = 0,
+           shards = cuts_weights(t) ? (double)ss_axis_named(&t->plan->mesh, "shard").count : 1;
     for (const ss_unit *unit = model->units.items; unit <= SS_LAST(model->units); unit++) {
         ss_axis holders = t->dp.splits_weights ? unit->storage->slices : unit->storage->shards;
         bytes += ss_least_state_bytes(&t->optimizer, &t->dp, unit) * shards / (double)holders.count;
@@ -86,7 +92,8 @@ int ss_training_bounds(ss_bounds *out, const ss_training *t, ss_error *err)
                        places,
                        SS_NEW(pool, double, places),
                        SS_NEW(pool, double, places),
-                       t->dp.kind->shards_weights || t->dp.splits_gradients,
+                       t->dp.kind->shards_weights || t->dp.kind->zero_stage > 0,
+                       cuts_weights(t),
                        ss_given(t->plan->scenario, SS_KEY_N_SHARDS)
                            ? ss_axis_named(&t->plan->mesh, "shard").count
                            : 0};
@@ -109,9 +116,9 @@ bool ss_bounds_allow(const ss_bounds *bounds, const ss_plan *plan, int64_t shard
     for (int type = 0; type < plan->devices.count; type++)
         capacity_bytes = fmax(capacity_bytes, plan->devices.of[type].gpu->memory_bytes);
     for (int64_t place = 0; place < bounds->places; place++)
-        if (bounds->state_bytes[place] / (double)shards + bounds->activation_bytes[place] +
-                plan->k->overhead_bytes >
+        if (bounds->state_bytes[place] / (double)(bounds->shards_state ? shards : 1) +
+                bounds->activation_bytes[place] + plan->k->overhead_bytes >
             capacity_bytes)
             return false;
-    return bounds->shards_state || bounds->given_shards > 0 || shards == 1;
+    return bounds->takes_shards || shards == 1;
 }

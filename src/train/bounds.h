@@ -13,7 +13,8 @@ typedef struct {
     int64_t places;
     double *state_bytes,
         *activation_bytes; /* per place in the pipeline; the first with n_shards 1 */
-    bool shards_state;     /* so that n_shards above 1 is worth trying */
+    bool takes_shards;     /* n_shards may be above 1, */
+    bool shards_state;     /* and then divides `state_bytes` */
     int64_t given_shards;  /* what the scenario's own n_shards comes to, or 0 */
 } ss_bounds;
 

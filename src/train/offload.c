@@ -32,6 +32,8 @@ static ss_activation_copy fetch(ss_builder *builder, const ss_train_settings *tr
 {
     int64_t bytes = ss_offloaded_bytes(train, block);
     ss_hold(builder, SS_ACTIVATION_MEMORY, bytes);
+    if (bytes > 0) /* they must have left first */
+        ss_await(builder, SS_FROM_HOST_STREAM, ss_latest(builder, SS_TO_HOST_STREAM));
     return start_copy(builder, SS_FROM_HOST_STREAM, block, bytes);
 }
 

@@ -70,7 +70,9 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .stored_dtype = (ss_dtype)ss_choice(scenario, SS_KEY_DTYPE),
         .dtype = dtype,
         .uses_tf32 = ss_flag(scenario, SS_KEY_TF32),
-        .gathers_fp8 = implies_fp8 || ss_flag(scenario, SS_KEY_FP8_GATHER),
+        .gathers_fp8 =
+            implies_fp8 || (ss_flag(scenario, SS_KEY_FP8_GATHER) &&
+                            ss_key_is_used(SS_KEY_FP8_GATHER, ss_scenario_choices(scenario))),
         .offload = (ss_offload)ss_choice(scenario, SS_KEY_OFFLOAD),
         .graphs = ss_flag(scenario, SS_KEY_CUDA_GRAPHS)              ? SS_GRAPH_ALL
                   : ss_is(scenario, SS_KEY_CUDA_GRAPHS, "attention") ? SS_GRAPH_ATTENTION

@@ -3,6 +3,7 @@ tests_unit_unit_CFLAGS = $(AM_CFLAGS) $(CUNIT_CFLAGS) -DVECTORS_FOLDER='"$(abs_s
 tests_unit_unit_LDADD = $(LDADD) $(CUNIT_LIBS)
 tests_unit_unit_SOURCES = \
 	tests/unit/activations.c \
+	tests/unit/adapters.c \
 	tests/unit/base.c \
 	tests/unit/blocks.c \
 	tests/unit/collectives.c \
@@ -23,6 +24,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/memory.c \
 	tests/unit/nccl_costs.c \
 	tests/unit/node_types.c \
+	tests/unit/offload.c \
 	tests/unit/optimizer.c \
 	tests/unit/optimizer_costs.c \
 	tests/unit/presets.c \
@@ -42,7 +44,8 @@ tests_unit_unit_SOURCES = \
 	tests/unit/transformer_traffic.c \
 	tests/unit/transformer_work.c \
 	tests/unit/vectors.c \
-	tests/unit/vectors.h
+	tests/unit/vectors.h \
+	tests/unit/zero.c
 
 EXTRA_DIST += \
 	tests/vectors/data_parallel.json \

@@ -86,7 +86,8 @@ TEST(folding_changes_nothing_and_totals_add_up)
 static void check_xml_equals_description(random_scenario scenario)
 {
     results described = try_to_simulate(members_of(&scenario), (ss_sim_options){0});
-    if (!has_result(&described))
+    /* An XML platform has no links to host memory. */
+    if (!has_result(&described) || strstr(scenario.workload, "train.offload") != NULL)
         return;
     int nodes = (scenario.gpus + scenario.ranks_per_node - 1) / scenario.ranks_per_node;
     const char *xml = platform_xml(scenario.platform, nodes * scenario.gpus_per_node);
@@ -223,11 +224,14 @@ TEST(shards_add_up_to_the_tensors)
 {
     FOR_EACH_SEED (60) {
         ss_plan plan;
-        if (!try_to_plan(&plan, SS_TENSORS))
-            continue;
+        if (!try_to_plan(&plan, SS_TENSORS) || ss_is(plan.scenario, SS_KEY_DP, "zero3"))
+            continue; /* which shards only large tensors */
         int64_t elements = 0;
         for (int64_t rank = 0; rank < plan.mesh.ranks; rank++)
             elements += elements_held(&plan, rank);
-        CHECK_EQUAL(elements, plan.parameters * ss_axis_named(&plan.mesh, "replica").count);
+        bool is_fsdp = ss_text(plan.scenario, SS_KEY_DP)[0] == 'f';
+        CHECK_EQUAL(elements,
+                    plan.parameters *
+                        (is_fsdp ? ss_axis_named(&plan.mesh, "replica").count : plan.mesh.ranks));
     }
 }

@@ -101,11 +101,13 @@ const char *random_slow_part(const random_scenario *scenario)
     return TEXT("{'nic': %d, 'factor': %s}, ", (int)random_between(0, nics - 1), factor);
 }
 
-static void pick_optimizer(ss_buffer *out)
+static void pick_optimizer(ss_buffer *out, bool is_plain)
 {
     set_word(out, "optimizer.name",
-             WORD("adamw", "adamw", "sgd", "adagrad", "shampoo", "shampoo", "soap", "muon"));
-    set_number(out, "optimizer.max_preconditioner_dim", NUMBER(300, 1024, 8192));
+             is_plain
+                 ? WORD("adamw", "adamw", "sgd", "adagrad")
+                 : WORD("adamw", "adamw", "sgd", "adagrad", "shampoo", "shampoo", "soap", "muon"));
+    set_json(out, "optimizer.max_preconditioner_dim", WORD("300", "1024", "8192", "'inf'"));
     set_number(out, "optimizer.precondition_frequency", NUMBER(1, 10));
     set_number(out, "optimizer.num_trainers_per_group", NUMBER(-1, -1, -1, -1, 1, 2));
     set_word(out, "optimizer.distributor", WORD("auto", "hybrid"));
@@ -115,11 +117,12 @@ static void pick_optimizer(ss_buffer *out)
     set_word(out, "optimizer.balance", WORD("memory", "time"));
 }
 
-/* Returns whether the weights can be sharded. */
+/* Returns whether n_shards can be above 1. */
 static bool pick_training(ss_buffer *out)
 {
-    const char *dp = WORD("fsdp1", "fsdp2", "fsdp2", "ddp", "zero1");
-    bool is_fsdp = dp[0] == 'f';
+    const char *dp = WORD("fsdp1", "fsdp2", "fsdp2", "ddp", "zero1", "zero2", "zero3");
+    bool is_fsdp = dp[0] == 'f', is_zero3 = strcmp(dp, "zero3") == 0, offloads = one_in(4);
+    bool always_syncs = is_zero3 || strcmp(dp, "zero2") == 0;
     set_word(out, "train.dp", dp);
     set_number(out, "train.grad_accum", NUMBER(1, 1, 2, 3, 8, 13, 25, 40));
     set_flag(out, "forward_only", 10);
@@ -133,19 +136,25 @@ static bool pick_training(ss_buffer *out)
     set_flag(out, "train.tf32", 3);
     set_flag(out, "train.cuda_graphs", 5);
     if (one_in(4))
-        set_word(out, "train.bucket_cap_mb", "megatron");
-    if (one_in(2))
+        set_json(out, "train.bucket_cap_mb", WORD("'megatron'", "'deepspeed'", "8"));
+    if (offloads)
+        set_word(out, "train.offload",
+                 WORD("optimizer", is_fsdp || is_zero3 ? "all" : "optimizer"));
+    if (one_in(5))
+        set_json(out, "train.offload_activations", "true");
+    set_json(out, "train.reshard_after_backward", WORD("true", "true", "false"));
+    if (!always_syncs && one_in(2))
         set_word(out, "train.accumulate",
                  WORD("sync", "no_sync", is_fsdp ? "no_all_reduce" : "sync"));
     if (one_in(3))
         set_json(out, "train.reshard_after_forward", WORD("true", "false", "false", "2"));
-    pick_optimizer(out);
-    return is_fsdp;
+    pick_optimizer(out, offloads || is_zero3);
+    return strcmp(dp, "ddp") != 0;
 }
 
 static int pick_data_parallel(ss_buffer *out, int ranks)
 {
-    set_number(out, "n_shards", pick_training(out) ? random_divisor(ranks) : 1);
+    set_number(out, "n_shards", !pick_training(out) ? 1 : one_in(5) ? -1 : random_divisor(ranks));
     set_number(out, "shard_dim", NUMBER(0, 0, 0, 1));
     return ranks;
 }
@@ -160,6 +169,18 @@ static void pick_kernels(ss_buffer *out)
     set_flag(out, "train.dropout", 3);
     set_flag(out, "train.dtensor", 2);
     set_flag(out, "train.regather_inputs", 2);
+}
+
+static void pick_fine_tuning(ss_buffer *out)
+{
+    set_number(out, "train.loss_chunks", NUMBER(1, 1, 3, 8));
+    set_flag(out, "train.loss_in_model", 3);
+    set_word(out, "train.param_dtype", WORD("bf16", "bf16", "bf16", "bf16", "bf16", "fp8"));
+    if (!one_in(3))
+        return;
+    set_number(out, "train.lora_rank", NUMBER(4, 128));
+    set_word(out, "train.lora_targets", WORD("qv", "attention", "all"));
+    set_word(out, "train.frozen_dtype", WORD("fp32", "bf16", "fp8", "int8", "nf4"));
 }
 
 static int pick_transformer(ss_buffer *out)
@@ -181,8 +202,10 @@ static int pick_transformer(ss_buffer *out)
     set_flag(out, "train.embeddings_as_layers", 4);
     set_flag(out, "train.balance_stages", 4);
     pick_kernels(out);
+    pick_fine_tuning(out);
     if (one_in(3))
-        set_word(out, "train.framework", WORD("torchtitan", "megatron-core", "nanotron"));
+        set_word(out, "train.framework",
+                 WORD("torchtitan", "megatron-core", "nanotron", "transformers", "deepspeed"));
     return tp * pp * cp *
            pick_data_parallel(out, tp * pp * cp > 8 ? NUMBER(1, 2) : NUMBER(1, 2, 3, 4, 6));
 }

@@ -26,7 +26,8 @@ int64_t ss_resting_bytes(const ss_data_parallel *dp, const ss_storage *storage, 
 
 int64_t ss_gathered_bytes(const ss_data_parallel *dp, const ss_storage *storage, ss_tally tally)
 {
-    double fp8_bytes = dp->train->gathers_fp8 ? (double)ss_dtype_bytes(SS_FP8) : 0;
+    bool travels = storage->shards.count > 1 || storage->slices.count > 1;
+    double fp8_bytes = dp->train->gathers_fp8 && travels ? (double)ss_dtype_bytes(SS_FP8) : 0;
     return bytes_of(tally, dp->train->element_bytes,
                     storage->quantized_bytes > 0 ? storage->quantized_bytes : fp8_bytes);
 }

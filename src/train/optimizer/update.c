@@ -64,19 +64,26 @@ static void exchange_rows(ss_builder *builder, const ss_distributor *d, const ta
                      name);
 }
 
+/* ZeRO's new weights, as far as every rank holds them whole. They may be on their way from the
+ * host. */
+static void gather_slices(ss_builder *builder, const ss_distributor *d)
+{
+    ss_axis slices = ss_slices_of(d->dp, d->storage);
+    ss_stream stream = ss_slice_stream(d->dp, d->storage);
+    ss_tally whole = ss_tally_in(d->dp, d->model, d->storage, false);
+    int64_t bytes = ss_gathered_bytes(d->dp, d->storage,
+                                      ss_tally_like(whole, ss_round_up(whole.all, slices.count)));
+    ss_op gather = ss_collective_op(builder->plan, stream, slices, SS_ALL_GATHER, bytes);
+    if (!ss_does_nothing(&gather))
+        ss_await(builder, stream, ss_latest(builder, SS_FROM_HOST_STREAM));
+    ss_emit_blocking(builder, gather, "parameters");
+}
+
 static void share_updates(ss_builder *builder, const ss_distributor *d, const task *t)
 {
     const ss_storage *storage = d->storage;
-    if (d->dp->splits_optimizer && !d->dp->overlaps_gathers) {
-        ss_axis slices = ss_slices_of(d->dp, storage);
-        ss_tally whole = ss_tally_in(d->dp, d->model, storage, false);
-        int64_t bytes = ss_gathered_bytes(
-            d->dp, storage, ss_tally_like(whole, ss_round_up(whole.all, slices.count)));
-        ss_emit_blocking(builder,
-                         ss_collective_op(builder->plan, ss_slice_stream(d->dp, storage), slices,
-                                          SS_ALL_GATHER, bytes),
-                         "parameters");
-    }
+    if (d->dp->splits_optimizer && !d->dp->overlaps_gathers)
+        gather_slices(builder, d);
     if (!d->splits)
         return;
     ss_emit_copy(builder, "updates", 2 * (double)t->send_bytes);
