@@ -13,6 +13,7 @@ libsimshard_a_SOURCES += \
 	src/report/text/cells.c \
 	src/report/text/comparison.c \
 	src/report/text/comparison.h \
+	src/report/text/cure_list.c \
 	src/report/text/explain.c \
 	src/report/text/explain.h \
 	src/report/text/footnotes.c \

@@ -1,10 +1,14 @@
 libsimshard_a_SOURCES += \
 	src/sweep/cores.c \
 	src/sweep/cores.h \
+	src/sweep/cures.c \
+	src/sweep/cures.h \
 	src/sweep/merge.c \
 	src/sweep/merge.h \
 	src/sweep/point.c \
 	src/sweep/point.h \
+	src/sweep/remedies.c \
+	src/sweep/remedies.h \
 	src/sweep/resume.c \
 	src/sweep/resume.h \
 	src/sweep/search.c \

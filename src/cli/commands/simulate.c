@@ -88,8 +88,11 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
         SS_TRY(find_kept_rows(&results, &sweep, err));
     SS_TRY(ss_closeup_run(&results.point_section, &closeup, err));
     SS_TRY(run_sweep(&results, &sweep, err));
-    if (results.explanation.length > 0)
-        SS_TRY(ss_append_gains(&results.explanation, &results.shortlist->rows.items[0].row,
-                               sweep.workers, err));
+    if (results.explanation.length > 0) {
+        const ss_row *row = &results.shortlist->rows.items[0].row;
+        SS_TRY(ss_row_is(row, "oom")
+                   ? ss_append_cures(&results.explanation, row, sweep.workers, err)
+                   : ss_append_gains(&results.explanation, row, sweep.workers, err));
+    }
     return ss_results_finish(&results, err);
 }

@@ -53,8 +53,6 @@ static void append_memory(ss_buffer *out, const ss_outcome *outcome)
         if (outcome->values[SS_COLUMN_PARAM + kind] > 0)
             append_bar(out, ss_memory_name(kind), outcome->values[SS_COLUMN_PARAM + kind], peak,
                        SS_BYTES);
-    if (!outcome->fits && outcome->plan->grad_accum > 0)
-        ss_append(out, "  It does not fit; `simshard search` looks for layouts that do.\n");
 }
 
 static double mean_of(const double *values, int64_t count)

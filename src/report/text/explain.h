@@ -9,4 +9,7 @@ void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome);
 /* Simulates the point again with compute, the links inside nodes and the network each doubled. */
 int ss_append_gains(ss_buffer *out, const ss_row *row, int workers, ss_error *err);
 
+/* For an `oom` row, lists the changes that make it fit, each with its cost in time. */
+int ss_append_cures(ss_buffer *out, const ss_row *row, int workers, ss_error *err);
+
 #endif
