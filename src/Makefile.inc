@@ -23,6 +23,7 @@ scenario_files = \
 	scenarios/hsdp.json \
 	scenarios/llama-405b.json \
 	scenarios/llama-70b.json \
+	scenarios/older-nodes.json \
 	scenarios/planners.json \
 	scenarios/ring-of-nodes.json \
 	scenarios/ring-orders.json \
@@ -41,11 +42,13 @@ platform_files = \
 	platforms/cscs-alps.json \
 	platforms/dgx-a100.json \
 	platforms/dgx-b200.json \
+	platforms/dgx-h100-superpod.json \
 	platforms/dgx-h100.json \
 	platforms/dgx1-v100.json \
 	platforms/gb200-nvl72.json \
 	platforms/gcp-a3-mega.json \
 	platforms/gcp-a4.json \
+	platforms/mixed-h100-a100.json \
 	platforms/square-v100.json \
 	platforms/dgx1-v100.xml \
 	platforms/fat-tree.xml \

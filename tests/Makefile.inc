@@ -37,6 +37,7 @@ cli_tests += tests/cli/refit.sh
 cli_tests += tests/cli/own_networks.sh
 cli_tests += tests/cli/fine_tuning.sh
 cli_tests += tests/cli/cures.sh
+cli_tests += tests/cli/clusters.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

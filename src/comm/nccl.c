@@ -67,8 +67,9 @@ static void set_rates(terms *t, ss_protocol protocol, const ss_node_type *type)
     const ss_footprint *f = t->f;
     double nvlink = ss_intra_efficiency(type, k);
     /* GPUs that talk over PCIe meet in the host, which keeps up with only so many ports. */
+    double hosts = f->nodes > f->nvlink_nodes ? f->nodes - f->nvlink_nodes : f->nodes;
     double pcie_s = f->pcie_peers_s > 0 ? fmax(f->busy_s[SS_PCIE_LINK],
-                                               f->pcie_peers_s / f->nodes / k->pcie_host_ports) /
+                                               f->pcie_peers_s / hosts / k->pcie_host_ports) /
                                               k->pcie_efficiency
                                         : 0;
     t->link_s = fmax(f->busy_s[SS_NVLINK] / nvlink, pcie_s);

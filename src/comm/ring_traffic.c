@@ -44,14 +44,19 @@ static void gate_shares(double *shares, const ss_tracer *tracer, ss_run run, ss_
         shares[member] /= nics;
 }
 
-/* A ring that entered at member m leaves at m - 1, so exits are paired with entries one further. */
+/*
+ * A ring that entered at member m leaves at m - 1, so exits are paired with entries one further. On
+ * rails NCCL keeps a ring on its rail, so there each exit is paired with the entry in its own
+ * place.
+ */
 static int connect_runs(ss_tracer *tracer, ss_run from, ss_run to, double bytes)
 {
     double exits[SS_MAX_GPUS_PER_NODE], entries[SS_MAX_GPUS_PER_NODE];
     gate_shares(exits, tracer, from, SS_OUT);
     gate_shares(entries, tracer, to, SS_IN);
+    int64_t lag = tracer->cluster->machine.network.topology == SS_RAIL ? 0 : 1;
     for (int64_t turn = 0, entry = 0; turn < from.count && entry < to.count;) {
-        int64_t exit = turn == 0 ? from.count - 1 : turn - 1;
+        int64_t exit = (turn - lag + from.count) % from.count;
         double share = fmin(exits[exit], entries[entry]);
         if (share > CRUMB)
             SS_TRY(ss_trace_send(tracer, from.first + exit, to.first + entry, share * bytes));

@@ -1,6 +1,7 @@
 #include "comm/traffic.h"
 
 #include "base/checked.h"
+#include "platform/rail.h"
 
 static void raise_to(double *value, double least)
 {
@@ -38,7 +39,8 @@ int ss_trace_send(ss_tracer *tracer, int64_t from, int64_t to, double bytes)
     ss_footprint *footprint = &tracer->footprint;
     int64_t a = ss_member(tracer->group, from), b = ss_member(tracer->group, to);
     SS_TRY(ss_cluster_route(cluster, a, b, tracer->err));
-    bool is_local = ss_cluster_node(cluster, a) == ss_cluster_node(cluster, b);
+    ss_place sender = ss_cluster_place(cluster, a), receiver = ss_cluster_place(cluster, b);
+    bool is_local = sender.node == receiver.node;
     double latency_s = 0;
     for (int64_t i = 0; i < cluster->route.count; i++) {
         const ss_link *link = &cluster->links.items[cluster->route.items[i]];
@@ -49,6 +51,11 @@ int ss_trace_send(ss_tracer *tracer, int64_t from, int64_t to, double bytes)
     }
     raise_to(is_local ? &footprint->local_latency_s : &footprint->network_latency_s, latency_s);
     *(is_local ? &footprint->intra_node_bytes : &footprint->inter_node_bytes) += bytes;
+    if (!is_local) {
+        ss_passage passage = ss_passage_of(&cluster->machine.network, sender, receiver);
+        int gates = (passage.exit.local != sender.local) + (passage.entry.local != receiver.local);
+        footprint->intra_node_bytes += gates * bytes;
+    }
     return SS_OK;
 }
 
@@ -83,6 +90,8 @@ static void find_runs(ss_tracer *tracer, ss_group group)
                        group.count - first);
         SS_PUSH(cluster->pool, tracer->runs, (ss_run){first, count, at});
         tracer->footprint.nodes++;
+        tracer->footprint.nvlink_nodes +=
+            at.type->intra == SS_NVSWITCH || at.type->intra == SS_MESH;
         tracer->footprint.node_types |= UINT64_C(1) << (at.type - cluster->machine.types);
         raise_to(&tracer->footprint.ranks_per_node, (double)count);
     }

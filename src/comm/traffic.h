@@ -41,6 +41,7 @@ typedef struct {
     double local_latency_s, network_latency_s;
     double intra_node_bytes, inter_node_bytes;
     double ranks, nodes, ranks_per_node; /* the last in the fullest node */
+    double nvlink_nodes;                 /* of the nodes, those whose GPUs never talk over PCIe */
     uint64_t node_types;                 /* a bit for each type that holds a member */
 } ss_footprint;
 

@@ -236,29 +236,42 @@ static int refuse_empty(const ss_observations *all, ss_error *err)
                           : "; expected collectives on two or more GPUs, or training steps");
 }
 
-static bool is_same_kind_of_machine(const ss_machine *one, const ss_machine *other)
+static bool is_same_kind_of_node(const ss_node_type *a, const ss_node_type *b, bool is_same_fabric)
 {
-    const ss_node_type *a = one->types, *b = other->types;
     return ss_equal(a->gpu.generation, b->gpu.generation) && a->intra == b->intra &&
            a->intra_bytes_per_s == b->intra_bytes_per_s &&
            (a->nic_bytes_per_s == 0 || b->nic_bytes_per_s == 0 ||
-            (a->nic_bytes_per_s == b->nic_bytes_per_s &&
-             ss_equal(one->network.fabric, other->network.fabric)));
+            (a->nic_bytes_per_s == b->nic_bytes_per_s && is_same_fabric));
 }
 
-/* The measurement with the largest nodes, and then the most, describes the machine best. */
+/* Whether each type of node that a run was on is among those that the other machine lists. */
+static bool is_part_of(const ss_machine *run, const ss_machine *other)
+{
+    bool is_same_fabric = ss_equal(run->network.fabric, other->network.fabric);
+    SS_EACH_NODE_TYPE (type, run) {
+        bool is_listed = false;
+        for (int i = 0; i < other->type_count + other->idle_types; i++)
+            is_listed |= is_same_kind_of_node(type, &other->types[i], is_same_fabric);
+        if (!is_listed)
+            return false;
+    }
+    return true;
+}
+
+/* The measurement with the most types of node, then the largest nodes, and then the most, describes
+ * the machine best. */
 static int choose_machine(const ss_plan **out, const ss_observations *all, ss_error *err)
 {
     const ss_observation *chosen = all->items.items, *end = chosen + all->items.count;
     for (const ss_observation *item = chosen; item < end; item++) {
         const ss_cluster *a = item->prepared->cluster, *b = chosen->prepared->cluster;
         int64_t more_gpus = a->machine.types[0].gpus_per_node - b->machine.types[0].gpus_per_node;
-        if (more_gpus > 0 || (more_gpus == 0 && a->nodes > b->nodes))
+        int more_types = a->machine.type_count - b->machine.type_count;
+        if ((more_types != 0 ? more_types : more_gpus != 0 ? more_gpus : a->nodes - b->nodes) > 0)
             chosen = item;
     }
     for (const ss_observation *item = all->items.items; item < end; item++)
-        if (!is_same_kind_of_machine(&item->prepared->cluster->machine,
-                                     &chosen->prepared->cluster->machine))
+        if (!is_part_of(&item->prepared->cluster->machine, &chosen->prepared->cluster->machine))
             return ss_invalid(
                 err,
                 "%s and %s describe different machines; calibrate one at a time, or give "

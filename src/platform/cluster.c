@@ -2,6 +2,7 @@
 
 #include "base/checked.h"
 #include "io/text.h"
+#include "scenario/idle_keys.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +15,8 @@ int64_t ss_cluster_node(const ss_cluster *cluster, int64_t rank)
 
 int ss_cluster_gpu_type(const ss_cluster *cluster, int64_t rank)
 {
-    return ss_cluster_place(cluster, rank).type->gpu_type;
+    return cluster->gpu_type_of != NULL ? cluster->gpu_type_of[rank]
+                                        : ss_cluster_place(cluster, rank).type->gpu_type;
 }
 
 double ss_cluster_speed(const ss_cluster *cluster, int64_t rank)
@@ -65,21 +67,38 @@ static void add_link(ss_cluster *cluster, int64_t number, ss_wire wire, ss_link_
                       wire.latency_s, (int32_t)number, (uint8_t)kind, wire.is_shared, false});
 }
 
-/* In XML it goes by the name that `simshard platform` gives, such as gpu3-pcie-out. */
-static bool is_pcie_port(const ss_cluster *cluster, int64_t wire)
+/*
+ * What a wire is, in a route between nodes. In XML it goes by the names that `simshard platform`
+ * gives, such as gpu3-pcie-out. Only on rails does such a route cross a node's NVLinks.
+ */
+static ss_link_kind kind_between_nodes(const ss_cluster *cluster, int64_t wire)
 {
-    if (cluster->wiring != NULL)
-        return ss_wiring_is_pcie(cluster->wiring, wire);
+    if (cluster->wiring != NULL) {
+        ss_wire_role role = ss_wiring_role(cluster->wiring, wire);
+        return role == SS_NIC_PORT    ? SS_NETWORK_LINK
+               : role == SS_PCIE_PORT ? SS_PCIE_LINK
+                                      : SS_NVLINK;
+    }
     const char *name = cluster->routing->name(cluster->routing, wire);
-    return ss_starts_with(name, "gpu") && strstr(name, "-pcie-") != NULL;
+    if (ss_starts_with(name, "gpu") && strstr(name, "-pcie-") != NULL)
+        return SS_PCIE_LINK;
+    return cluster->machine.network.topology == SS_RAIL && strstr(name, "nvlink-") != NULL
+               ? SS_NVLINK
+               : SS_NETWORK_LINK;
 }
 
-/* A NIC is the first link past PCIe on the way out of its node, and the last before it going in. */
-static int64_t nic_of_route(const ss_cluster *cluster, const ss_integers *wires, ss_direction way)
+int64_t ss_cluster_nic_in(const ss_cluster *cluster, const ss_integers *wires, ss_direction way)
 {
-    int64_t end = way == SS_OUT ? 0 : wires->count - 1;
-    bool is_behind_pcie = wires->count > 1 && is_pcie_port(cluster, wires->items[end]);
-    return !is_behind_pcie ? end : way == SS_OUT ? end + 1 : end - 1;
+    int64_t at = way == SS_OUT ? 0 : wires->count - 1, far_end = wires->count - 1 - at;
+    while (at != far_end && kind_between_nodes(cluster, wires->items[at]) != SS_NETWORK_LINK)
+        at += way == SS_OUT ? 1 : -1;
+    return wires->items[at];
+}
+
+bool ss_cluster_crosses_tiers(const ss_cluster *cluster)
+{
+    const ss_network *network = &cluster->machine.network;
+    return network->tiers.count > 0 && cluster->nodes > network->tiers.items[0].nodes;
 }
 
 int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind)
@@ -87,8 +106,8 @@ int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind)
     while (cluster->link_plus_one.count <= wire)
         SS_PUSH(cluster->pool, cluster->link_plus_one, 0);
     if (cluster->link_plus_one.items[wire] == 0) {
-        if (kind == SS_NETWORK_LINK && is_pcie_port(cluster, wire))
-            kind = SS_PCIE_LINK;
+        if (kind == SS_NETWORK_LINK)
+            kind = kind_between_nodes(cluster, wire);
         ss_wire boosted = cluster->routing->wire(cluster->routing, wire);
         boosted.bytes_per_s *=
             kind == SS_NETWORK_LINK ? cluster->boost.network : cluster->boost.intra;
@@ -117,7 +136,7 @@ int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *er
                                    ss_number_at(b, SS_GPUS, b.local), err));
     for (ss_direction way = SS_OUT; kind == SS_NETWORK_LINK && route->count > 0 && way <= SS_IN;
          way++)
-        ss_cluster_nic_link(cluster, route->items[nic_of_route(cluster, route, way)]);
+        ss_cluster_nic_link(cluster, ss_cluster_nic_in(cluster, route, way));
     for (int64_t i = 0; i < route->count; i++)
         route->items[i] = ss_cluster_link(cluster, route->items[i], kind);
     /* Two GPUs on a switch have no link of their own, so a slow path is one more link. */
@@ -154,136 +173,22 @@ const char *ss_cluster_link_name(const ss_cluster *cluster, int64_t link)
     return ss_format(cluster->pool, "link %" PRId64 "-%" PRId64, path->from, path->to);
 }
 
-static void scale_speed(ss_cluster *cluster, int64_t rank, double factor)
-{
-    if (cluster->speeds == NULL) {
-        cluster->speeds = SS_NEW(cluster->pool, double, cluster->ranks);
-        for (int64_t i = 0; i < cluster->ranks; i++)
-            cluster->speeds[i] = 1;
-    }
-    cluster->speeds[rank] *= factor;
-}
-
-static int check_rank(const ss_cluster *cluster, int64_t rank, ss_error *err)
-{
-    if (rank >= cluster->ranks)
-        return ss_invalid(err, "there is no rank %" PRId64 "; expected 0 to %" PRId64, rank,
-                          cluster->ranks - 1);
-    return SS_OK;
-}
-
-/* Finds or adds a slow link, and leaves its index in `out`. */
-static ss_slow_link *intern_slow_link(int64_t *out, ss_cluster *cluster, int64_t from, int64_t to)
-{
-    *out = ss_map_intern(cluster->pool, &cluster->slow_link_index, SS_HASH_OF(from, to),
-                         cluster->slow_links.count);
-    if (*out == cluster->slow_links.count)
-        SS_PUSH(cluster->pool, cluster->slow_links, (ss_slow_link){from, to, 1, -1});
-    return &cluster->slow_links.items[*out];
-}
-
-static int slow_path(int64_t out[2], ss_cluster *cluster, const int64_t ranks[2], double factor,
-                     ss_error *err)
-{
-    if (ranks[0] == ranks[1])
-        return ss_invalid(err, "a link joins two different ranks");
-    for (int way = 0; way < 2; way++) {
-        SS_TRY(check_rank(cluster, ranks[way], err));
-        intern_slow_link(&out[way], cluster, ranks[way], ranks[1 - way])->factor *= factor;
-    }
-    return SS_OK;
-}
-
-static int slow_nic(int64_t out[2], ss_cluster *cluster, int64_t nic, double factor, ss_error *err)
-{
-    const ss_machine *machine = &cluster->machine;
-    ss_place at = ss_place_of(machine, SS_NICS, nic),
-             last = ss_cluster_place(cluster, cluster->ranks - 1);
-    if (at.node > last.node)
-        return ss_invalid(err, "there is no NIC %" PRId64 "; expected 0 to %" PRId64, nic,
-                          ss_number_at(last, SS_NICS, last.type->each[SS_NICS] - 1));
-    int64_t bundles = ss_bundles(at.type), bundle = at.local * bundles / at.type->each[SS_NICS];
-    int64_t gpu = ss_number_at(at, SS_GPUS, ss_ceil_div(bundle * at.type->gpus_per_node, bundles));
-    int64_t ends[] = {gpu, at.node == 0 ? at.type->gpus_per_node : 0};
-    bool is_used = cluster->nodes > 1 && gpu <= ss_number_at(last, SS_GPUS, last.local);
-    for (ss_direction way = SS_OUT; is_used && way <= SS_IN; way++) {
-        ss_integers route = {0};
-        SS_TRY(cluster->routing->route(cluster->routing, &route, ends[way], ends[1 - way], err));
-        int64_t wire = route.items[nic_of_route(cluster, &route, way)];
-        ss_slow_link *slow = intern_slow_link(&out[way], cluster, -1, wire);
-        slow->factor = fmin(slow->factor, factor);
-    }
-    return SS_OK;
-}
-
-static int slow_part(ss_cluster *cluster, const cJSON *part, ss_error *err)
-{
-    int64_t gpu = ss_json_int(part, "gpu", -1), nic = ss_json_int(part, "nic", -1);
-    const cJSON *link = ss_json_get(part, "link");
-    double factor = ss_json_real(part, "factor", 1);
-    if ((gpu >= 0) + (nic >= 0) + (link != NULL) != 1)
-        return ss_invalid(err, "expected exactly one of gpu, nic and link");
-    for (int way = 0; way < 2; way++)
-        SS_PUSH(cluster->pool, cluster->slow_links_of_entries, -1);
-    int64_t *links = SS_LAST(cluster->slow_links_of_entries) - 1;
-    if (link != NULL)
-        return slow_path(links, cluster, ss_json_integers(cluster->pool, link).items, factor, err);
-    if (nic >= 0)
-        return slow_nic(links, cluster, nic, factor, err);
-    SS_TRY(check_rank(cluster, gpu, err));
-    scale_speed(cluster, gpu, factor);
-    return SS_OK;
-}
-
-/* Whether traffic crossed the path or NIC of this entry of `slow`. */
-static bool is_crossed(const ss_cluster *cluster, int64_t entry, const ss_reals *busy_s)
-{
-    for (int way = 0; way < 2; way++) {
-        int64_t slow = cluster->slow_links_of_entries.items[2 * entry + way];
-        int64_t link = slow < 0 ? -1 : cluster->slow_links.items[slow].link;
-        if (link >= 0 && link < busy_s->count && busy_s->items[link] > 0)
-            return true;
-    }
-    return false;
-}
-
-void ss_note_idle_slow_parts(const ss_cluster *cluster, const ss_scenario *scenario,
-                             const ss_reals *link_busy_s, bool computes)
-{
-    int64_t index = 0, idle = 0, first = 0;
-    const char *why = NULL;
-    SS_JSON_EACH (part, ss_value(scenario, SS_KEY_SLOW)) {
-        bool is_gpu = ss_json_get(part, "gpu") != NULL;
-        if (!(is_gpu ? computes : is_crossed(cluster, index, link_busy_s)) && idle++ == 0) {
-            first = index;
-            why = is_gpu                             ? "no GPU computes"
-                  : ss_json_get(part, "nic") != NULL ? "no traffic crosses that NIC"
-                                                     : "those two ranks send each other nothing";
-        }
-        index++;
-    }
-    if (idle > 0)
-        ss_note(scenario,
-                ss_format(scenario->pool, "slow.%" PRId64 " has no effect: %s%s", first, why,
-                          idle > 1
-                              ? ss_format(scenario->pool, " (nor have %" PRId64 " more)", idle - 1)
-                              : ""));
-}
-
 static int number_parts(ss_machine *machine, ss_scenario *scenario, ss_error *err)
 {
-    ss_derive(scenario, SS_KEY_RANKS_PER_NODE, (double)machine->types[0].gpus_per_node);
+    int64_t most_gpus = 0;
+    SS_EACH_NODE_TYPE (type, machine)
+        most_gpus = ss_max(most_gpus, type->gpus_per_node);
+    ss_derive(scenario, SS_KEY_RANKS_PER_NODE, (double)most_gpus);
+    int64_t ranks = ss_int(scenario, SS_KEY_RANKS_PER_NODE);
+    if (ranks > most_gpus)
+        return ss_invalid(
+            err, "ranks_per_node: %" PRId64 " is more than the %" PRId64 " GPUs of %s", ranks,
+            most_gpus, machine->type_count > 1 ? "the largest node" : "a node");
     SS_EACH_NODE_TYPE (type, machine) {
-        int64_t gpus = type->each[SS_GPUS] = type->gpus_per_node;
         type->each[SS_NODES] = 1;
+        type->each[SS_RANKS] = ss_min(ranks, type->gpus_per_node);
+        type->each[SS_GPUS] = type->gpus_per_node;
         type->each[SS_NICS] = ss_max(type->nics_per_node, ss_bundles(type));
-        type->each[SS_RANKS] = ss_given(scenario, SS_KEY_RANKS_PER_NODE)
-                                   ? ss_int(scenario, SS_KEY_RANKS_PER_NODE)
-                                   : gpus;
-        if (type->each[SS_RANKS] > gpus)
-            return ss_invalid(
-                err, "ranks_per_node: %" PRId64 " is more than the %" PRId64 " GPUs of a node",
-                type->each[SS_RANKS], gpus);
     }
     for (ss_numbered what = SS_NODES; what <= SS_NICS; what++)
         ss_machine_number(machine, what, 0);
@@ -308,55 +213,81 @@ static int count_ranks(ss_cluster *cluster, ss_scenario *scenario, const ss_host
     if (ss_value(scenario, SS_KEY_GPUS) == NULL)
         ss_derive(scenario, SS_KEY_GPUS, (double)by_default);
     cluster->ranks = ss_int(scenario, SS_KEY_GPUS);
-    if (cluster->ranks > available)
-        return ss_invalid(err, "gpus: %" PRId64 " is more than %s %" PRId64, cluster->ranks,
-                          hosts == NULL ? "the limit of" : "the XML platform's", available);
-    return SS_OK;
+    if (cluster->ranks <= ss_min(available, SS_MAX_GPUS))
+        return SS_OK;
+    if (hosts == NULL && available < SS_MAX_GPUS)
+        return ss_invalid(err,
+                          "gpus: %" PRId64 " is more than the %" PRId64
+                          " that platform.nodes has room "
+                          "for; leave out its last count to have as many nodes as are needed",
+                          cluster->ranks, available);
+    return ss_invalid(err, "gpus: %" PRId64 " is more than %s %" PRId64, cluster->ranks,
+                      hosts == NULL ? "the limit of" : "the XML platform's",
+                      ss_min(available, SS_MAX_GPUS));
 }
 
-static bool is_same_gpu(const ss_gpu *a, const ss_gpu *b)
+static int intern_gpu(ss_cluster *cluster, const ss_gpu *gpu)
 {
-    return ss_equal(a->name, b->name) && a->flops_per_s == b->flops_per_s &&
-           a->memory_bytes == b->memory_bytes && a->memory_bytes_per_s == b->memory_bytes_per_s;
+    int type = 0;
+    while (type < cluster->gpu_types && !ss_is_same_gpu(cluster->gpus.items[type], gpu))
+        type++;
+    if (type == cluster->gpu_types) {
+        SS_PUSH(cluster->pool, cluster->gpus, gpu);
+        cluster->gpu_types++;
+    }
+    return type;
 }
 
 /* Drops the node types that no rank reaches, and sums up the rest. */
 static void survey_types(ss_cluster *cluster)
 {
+    ss_machine *machine = &cluster->machine;
     ss_place last = ss_cluster_place(cluster, cluster->ranks - 1);
+    int reached = (int)(last.type - machine->types) + 1;
     cluster->nodes = last.node + 1;
-    cluster->machine.type_count = (int)(last.type - cluster->machine.types) + 1;
-    SS_EACH_NODE_TYPE (type, &cluster->machine) {
-        const ss_node_type *twin = cluster->machine.types;
-        while (!is_same_gpu(&twin->gpu, &type->gpu))
-            twin++;
-        type->gpu_type = twin < type ? twin->gpu_type : cluster->gpu_types++;
+    machine->idle_types = machine->type_count - reached;
+    machine->type_count = reached;
+    SS_EACH_NODE_TYPE (type, machine) {
+        type->gpu_type = intern_gpu(cluster, &type->gpu);
         cluster->most_ranks_per_node = ss_max(cluster->most_ranks_per_node, type->each[SS_RANKS]);
         cluster->common_ranks_per_node =
             ss_gcd(cluster->common_ranks_per_node, type->each[SS_RANKS]);
     }
 }
 
+static void survey_hosts(ss_cluster *cluster, const ss_hosts *hosts)
+{
+    cluster->gpu_type_of = SS_NEW(cluster->pool, int, cluster->ranks);
+    for (int64_t rank = 0; rank < cluster->ranks; rank++) {
+        ss_place at = ss_cluster_place(cluster, rank);
+        cluster->gpu_type_of[rank] =
+            intern_gpu(cluster, hosts->gpu_of[ss_number_at(at, SS_GPUS, at.local)]);
+    }
+}
+
+/* A platform file serves runs of any size, so only the scenario's own list of nodes gets a note. */
+static void review_reach(const ss_cluster *cluster, const ss_scenario *scenario)
+{
+    const ss_machine *machine = &cluster->machine;
+    SS_KEYS_NEED(scenario, ss_cluster_crosses_tiers(cluster),
+                 "more nodes than one switch of a tier holds, on a fat_tree or rail", SS_KEY_TIERS);
+    if (machine->idle_types > 0 && scenario->slots[SS_KEY_NODES].origin.layer >= SS_LAYER_FILE)
+        ss_note(scenario, ss_format(cluster->pool, "the ranks end before %s",
+                                    machine->types[machine->type_count].label));
+}
+
 int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, ss_machine machine,
                     const ss_hosts *hosts, ss_boost boost, ss_error *err)
 {
     *out = (ss_cluster){.pool = scenario->pool, .machine = machine, .boost = boost};
-    if (machine.type_count > SS_MAX_NODE_TYPES)
-        return ss_invalid(err, "a machine is limited to %d types of node", SS_MAX_NODE_TYPES);
     SS_TRY(number_parts(&out->machine, scenario, err));
     SS_TRY(count_ranks(out, scenario, hosts, err));
     survey_types(out);
-    if (hosts == NULL)
+    if (hosts != NULL)
+        survey_hosts(out, hosts);
+    else
         SS_TRY(ss_wiring_new(&out->wiring, &out->machine, out->ranks, scenario, err));
     out->routing = hosts != NULL ? hosts->routing : &out->wiring->routing;
-    for (int64_t rank = 0; hosts != NULL && rank < out->ranks; rank++) {
-        ss_place at = ss_cluster_place(out, rank);
-        scale_speed(out, rank, hosts->speeds[ss_number_at(at, SS_GPUS, at.local)]);
-    }
-    int index = 0;
-    SS_JSON_EACH (part, ss_value(scenario, SS_KEY_SLOW)) {
-        SS_TRY_IN(slow_part(out, part, err), err, "slow.%d", index);
-        index++;
-    }
-    return SS_OK;
+    review_reach(out, scenario);
+    return ss_cluster_slow_down(out, scenario, hosts, err);
 }

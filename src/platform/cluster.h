@@ -38,7 +38,9 @@ typedef struct {
     int64_t ranks, nodes, most_ranks_per_node;
     int64_t common_ranks_per_node; /* the greatest divisor of every node's room for ranks */
     int gpu_types;
-    double *speeds; /* per rank, or NULL if all are 1 */
+    SS_VECTOR(const ss_gpu *) gpus; /* one of each type */
+    int *gpu_type_of;               /* per rank; NULL if each rank has its node type's GPU */
+    double *speeds;                 /* per rank, or NULL if all are 1 */
     ss_boost boost;
 
     /* A wire becomes a link when it is first used, so that unused ones cost nothing. */
@@ -52,9 +54,11 @@ typedef struct {
 
 /* The GPUs of an XML platform. */
 typedef struct {
+    ss_machine machine;
     ss_routing *routing;
     int64_t gpus;
-    const double *speeds; /* relative to the fastest */
+    const ss_gpu **gpu_of; /* per host; those of one node may differ */
+    const double *speeds;  /* relative to that GPU's peak */
 } ss_hosts;
 
 /* Fills the nodes with ranks, and settles `gpus` and `ranks_per_node`. `hosts` may be NULL. */
@@ -84,10 +88,21 @@ bool ss_cluster_has_like_groups(const ss_cluster *cluster, int64_t stride, int64
 int ss_cluster_route(ss_cluster *cluster, int64_t from, int64_t to, ss_error *err);
 int ss_cluster_host_route(ss_cluster *cluster, int64_t rank, ss_direction way, ss_error *err);
 
-/* A GPU's PCIe port stays of that kind in a route between nodes. */
+/* A node's own links keep their kind in a route between nodes. */
 int64_t ss_cluster_link(ss_cluster *cluster, int64_t wire, ss_link_kind kind);
 int64_t ss_cluster_nic_link(ss_cluster *cluster, int64_t wire);
 const char *ss_cluster_link_name(const ss_cluster *cluster, int64_t link);
+
+/* Of the wires of a route between nodes, the NIC by which it leaves one or enters the other. */
+int64_t ss_cluster_nic_in(const ss_cluster *cluster, const ss_integers *wires, ss_direction way);
+
+/* Whether the ranks reach beyond one switch of the lowest of platform.tiers. */
+bool ss_cluster_crosses_tiers(const ss_cluster *cluster);
+
+/* Slows down the hosts of an XML platform that are below their GPU's peak, and what `slow` lists.
+ */
+int ss_cluster_slow_down(ss_cluster *cluster, const ss_scenario *scenario, const ss_hosts *hosts,
+                         ss_error *err);
 
 /* Says so in the result if an entry of `slow` slowed nothing down. */
 void ss_note_idle_slow_parts(const ss_cluster *cluster, const ss_scenario *scenario,

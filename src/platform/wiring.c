@@ -1,12 +1,15 @@
 #include "platform/wiring.h"
 
 #include "base/checked.h"
+#include "platform/rail.h"
 
 #include <inttypes.h>
 
-/* One switch for all nodes needs no trunks. */
-static const ss_network_kind *const kinds[] = {
-    [SS_SWITCH] = NULL, [SS_FAT_TREE] = &ss_fat_tree, [SS_NODE_RING] = &ss_node_ring};
+/* One switch for all nodes needs no trunks. Each rail is a fat tree of its own. */
+static const ss_network_kind *const kinds[] = {[SS_SWITCH] = NULL,
+                                               [SS_FAT_TREE] = &ss_fat_tree,
+                                               [SS_NODE_RING] = &ss_node_ring,
+                                               [SS_RAIL] = &ss_fat_tree};
 
 /* Where a role's wires start among those of a node. */
 static int64_t start_of(const ss_node_type *type, ss_wire_role role)
@@ -54,29 +57,39 @@ void ss_wiring_exit(ss_integers *wires, ss_pool *pool, ss_place gpu, ss_directio
         SS_PUSH(pool, *wires, ss_wiring_port(gpu, SS_NIC_PORT, SS_OUT));
 }
 
+void ss_wiring_inside(ss_integers *wires, ss_pool *pool, ss_place from, ss_place to)
+{
+    if (from.local == to.local)
+        return;
+    ss_wire_role role = ss_uses_pcie(from.type, from.local, to.local) ? SS_PCIE_PORT
+                        : from.type->intra == SS_NVSWITCH             ? SS_SWITCH_PORT
+                                                                      : SS_PAIR;
+    if (role == SS_PAIR) {
+        int64_t pair = from.local * from.type->gpus_per_node + to.local;
+        SS_PUSH(pool, *wires, ss_number_at(from, SS_WIRES, start_of(from.type, role) + pair));
+        return;
+    }
+    SS_PUSH(pool, *wires, ss_wiring_port(from, role, SS_OUT));
+    SS_PUSH(pool, *wires, ss_wiring_port(to, role, SS_IN));
+}
+
 static int route(ss_routing *self, ss_integers *wires, int64_t from, int64_t to, ss_error *err)
 {
     (void)err;
     const ss_wiring *wiring = (const ss_wiring *)self;
     ss_place a = ss_place_of(wiring->machine, SS_GPUS, from);
     ss_place b = ss_place_of(wiring->machine, SS_GPUS, to);
-    if (a.node != b.node) {
-        ss_wiring_exit(wires, self->pool, a, SS_OUT);
-        if (wiring->kind != NULL)
-            wiring->kind->route(wiring, wires, a.node, b.node);
-        ss_wiring_exit(wires, self->pool, b, SS_IN);
+    if (a.node == b.node) {
+        ss_wiring_inside(wires, self->pool, a, b);
         return SS_OK;
     }
-    ss_wire_role role = ss_uses_pcie(a.type, a.local, b.local) ? SS_PCIE_PORT
-                        : a.type->intra == SS_NVSWITCH         ? SS_SWITCH_PORT
-                                                               : SS_PAIR;
-    if (role == SS_PAIR) {
-        int64_t pair = a.local * a.type->gpus_per_node + b.local;
-        SS_PUSH(self->pool, *wires, ss_number_at(a, SS_WIRES, start_of(a.type, role) + pair));
-        return SS_OK;
-    }
-    SS_PUSH(self->pool, *wires, ss_wiring_port(a, role, SS_OUT));
-    SS_PUSH(self->pool, *wires, ss_wiring_port(b, role, SS_IN));
+    ss_passage passage = ss_passage_of(&wiring->machine->network, a, b);
+    ss_wiring_inside(wires, self->pool, a, passage.exit);
+    ss_wiring_exit(wires, self->pool, passage.exit, SS_OUT);
+    if (wiring->kind != NULL)
+        wiring->kind->route(wiring, wires, a.node, b.node, passage.rail);
+    ss_wiring_exit(wires, self->pool, passage.entry, SS_IN);
+    ss_wiring_inside(wires, self->pool, passage.entry, b);
     return SS_OK;
 }
 
@@ -91,10 +104,10 @@ static ss_wire_role role_of(ss_place *at, const ss_wiring *wiring, int64_t wire)
     return role;
 }
 
-bool ss_wiring_is_pcie(const ss_wiring *wiring, int64_t wire)
+ss_wire_role ss_wiring_role(const ss_wiring *wiring, int64_t wire)
 {
     ss_place at;
-    return wire >= wiring->trunks && role_of(&at, wiring, wire) == SS_PCIE_PORT;
+    return wire < wiring->trunks ? SS_NIC_PORT : role_of(&at, wiring, wire);
 }
 
 bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire)
@@ -109,6 +122,11 @@ bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire)
                                   : at.type->intra == SS_NVSWITCH;
 }
 
+static double bundle_bytes_per_s(const ss_node_type *type)
+{
+    return (double)type->nics_per_node * type->nic_bytes_per_s / (double)ss_bundles(type);
+}
+
 static ss_wire wire(const ss_routing *self, int64_t number)
 {
     const ss_wiring *wiring = (const ss_wiring *)self;
@@ -119,8 +137,7 @@ static ss_wire wire(const ss_routing *self, int64_t number)
     const ss_node_type *t = at.type;
     bool is_cabled = wiring->kind != NULL && wiring->kind->cables != NULL;
     if (role == SS_NIC_PORT)
-        return (ss_wire){ss_nics_bytes_per_s(wiring, at.node, at.node + 1) / (double)ss_bundles(t),
-                         is_cabled ? 0 : t->nic_latency_s / 2, true};
+        return (ss_wire){bundle_bytes_per_s(t), is_cabled ? 0 : t->nic_latency_s / 2, true};
     if (role == SS_PAIR)
         return (ss_wire){t->intra == SS_LINKS
                              ? (double)t->nvlinks[at.local] * t->nvlink_bytes_per_s
@@ -151,13 +168,18 @@ static const char *name(const ss_routing *self, int64_t number)
                      role == SS_PCIE_PORT ? "pcie" : "nvlink", way);
 }
 
-double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end)
+double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end, int64_t rail)
 {
+    ss_machine whole = *wiring->machine;
+    whole.type_count += whole.idle_types;
     double sum = 0;
     while (end > first) {
-        const ss_node_type *type = ss_place_of(wiring->machine, SS_NODES, end - 1).type;
+        const ss_node_type *type = ss_place_of(&whole, SS_NODES, end - 1).type;
         int64_t nodes = end - ss_max(first, type->first[SS_NODES]);
-        sum += (double)type->nics_per_node * type->nic_bytes_per_s * (double)nodes;
+        if (whole.network.topology != SS_RAIL)
+            sum += (double)type->nics_per_node * type->nic_bytes_per_s * (double)nodes;
+        else if (rail < ss_bundles(type))
+            sum += bundle_bytes_per_s(type) * (double)nodes;
         end -= nodes;
     }
     return sum;
@@ -170,10 +192,14 @@ ss_totals ss_demand_of(const ss_demand *demand, int64_t first, int64_t end)
     return (ss_totals){high.sent - low.sent, high.received - low.received};
 }
 
-static int check_type(const ss_node_type *type, int64_t ranks, int64_t nodes,
-                      const ss_scenario *scenario, ss_error *err)
+static int check_type(const ss_node_type *type, int64_t ranks, const ss_wiring *wiring,
+                      ss_error *err)
 {
-    bool has_peers = ss_min(ranks - type->first[SS_RANKS], type->each[SS_RANKS]) > 1;
+    const ss_scenario *scenario = type->keys;
+    int64_t nodes = wiring->nodes;
+    bool has_gates =
+        nodes > 1 && wiring->machine->network.topology == SS_RAIL && ss_bundles(type) > 1;
+    bool has_peers = has_gates || ss_min(ranks - type->first[SS_RANKS], type->each[SS_RANKS]) > 1;
     if (has_peers)
         SS_TRY_IN(ss_require(scenario, SS_KEY_INTRA_BANDWIDTH, err), err, "without platform.gpu");
     if (has_peers && type->intra == SS_LINKS)
@@ -197,9 +223,11 @@ int ss_wiring_new(ss_wiring **out, ss_machine *machine, int64_t ranks, const ss_
     int64_t nodes = ss_place_of(machine, SS_RANKS, ranks - 1).node + 1;
     const ss_network_kind *kind = nodes > 1 ? kinds[machine->network.topology] : NULL;
     *out = SS_NEW(scenario->pool, ss_wiring, 1);
-    **out = (ss_wiring){{route, wire, name, scenario->pool}, machine, kind, nodes, 0};
+    **out = (ss_wiring){{route, wire, name, scenario->pool}, machine, kind, nodes, .rails = 1};
     SS_EACH_NODE_TYPE (type, machine) {
-        SS_TRY(check_type(type, ranks, nodes, scenario, err));
+        SS_TRY(ss_blame_node(type, check_type(type, ranks, *out, err), err));
+        if (machine->network.topology == SS_RAIL)
+            (*out)->rails = ss_max((*out)->rails, ss_bundles(type));
         type->each[SS_WIRES] = start_of(type, SS_NIC_PORT) + 2 * ss_bundles(type);
     }
     if (kind != NULL)

@@ -33,6 +33,8 @@ typedef struct {
     const ss_machine *machine;
     const struct ss_network_kind *kind; /* NULL if there are no trunks */
     int64_t nodes, trunks;
+    int64_t rails;             /* 1 unless the network is one of rails */
+    SS_VECTOR(ss_tier) levels; /* of a tree's switches: those whose uplinks some route crosses */
 } ss_wiring;
 
 /* Numbers the machine's wires. Refuses a machine that lacks a rate which its ranks need. */
@@ -41,13 +43,17 @@ int ss_wiring_new(ss_wiring **out, ss_machine *machine, int64_t ranks, const ss_
 
 int64_t ss_wiring_port(ss_place gpu, ss_wire_role role, ss_direction direction);
 
+/* Appends the wires between two GPUs of one node; none if they are the same. */
+void ss_wiring_inside(ss_integers *wires, ss_pool *pool, ss_place from, ss_place to);
+
 /* Appends the wires from a GPU out to the network, or in from there: its PCIe port and its NIC. */
 void ss_wiring_exit(ss_integers *wires, ss_pool *pool, ss_place gpu, ss_direction direction);
 
 /* Whether a GPU's traffic to other nodes crosses its PCIe port, which then must have a rate. */
 bool ss_nics_use_pcie(const ss_node_type *type);
 
-bool ss_wiring_is_pcie(const ss_wiring *wiring, int64_t wire);
+/* A trunk counts as SS_NIC_PORT. */
+ss_wire_role ss_wiring_role(const ss_wiring *wiring, int64_t wire);
 
 /* Whether some route between GPUs may cross this wire of a node. */
 bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire);
@@ -55,8 +61,8 @@ bool ss_wiring_joins_gpus(const ss_wiring *wiring, int64_t wire);
 /* Whether two GPUs of a node talk over PCIe. */
 bool ss_uses_pcie(const ss_node_type *type, int64_t a, int64_t b);
 
-/* The rate of all NICs of the nodes from `first` up to `end`. */
-double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end);
+/* The rate of the NICs that the nodes from `first` up to `end` have on a rail. */
+double ss_nics_bytes_per_s(const ss_wiring *wiring, int64_t first, int64_t end, int64_t rail);
 
 typedef struct {
     double sent, received;
@@ -66,7 +72,8 @@ typedef struct {
 typedef struct ss_demand {
     int64_t first, end;      /* no other nodes take part */
     const ss_totals *before; /* running sums, from `first` to `end` */
-    double total;
+    ss_totals all;           /* the sums over all nodes */
+    int64_t rail;            /* that it travels on */
     void (*load)(const struct ss_demand *self, int64_t wire, double product);
 } ss_demand;
 
@@ -76,7 +83,8 @@ ss_totals ss_demand_of(const ss_demand *demand, int64_t first, int64_t end);
 /* A kind of network: a file in network/, and a row of the table in wiring.c. */
 typedef struct ss_network_kind {
     int (*count_trunks)(ss_wiring *wiring, const ss_scenario *scenario, ss_error *err);
-    void (*route)(const ss_wiring *wiring, ss_integers *trunks, int64_t from_node, int64_t to_node);
+    void (*route)(const ss_wiring *wiring, ss_integers *trunks, int64_t from_node, int64_t to_node,
+                  int64_t rail);
     ss_wire (*wire)(const ss_wiring *wiring, int64_t trunk);
     const char *(*name)(const ss_wiring *wiring, int64_t trunk);
     void (*spread)(const ss_wiring *wiring, const ss_demand *demand); /* loads the trunks */

@@ -42,7 +42,8 @@ void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads)
 /* What no measurement backs in a plan. */
 typedef struct {
     const char *workload; /* or NULL */
-    bool gpu, fabric;
+    bool gpu;             /* any of them */
+    bool fabric;      /* or how the nodes are joined: by rails or tiers, or unequal ones at all */
     double doublings; /* of the largest measured cluster */
 } ss_unmeasured;
 

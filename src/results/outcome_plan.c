@@ -37,6 +37,25 @@ static int64_t nodes_of_first_group(const ss_cluster *cluster, ss_axis axis)
     return nodes;
 }
 
+static const char *joined(ss_pool *pool, const ss_texts *texts, const char *separator)
+{
+    ss_buffer all = ss_buffer_new(pool);
+    for (int64_t i = 0; i < texts->count; i++) {
+        ss_separate(&all, separator);
+        ss_append(&all, texts->items[i]);
+    }
+    return all.bytes;
+}
+
+static const char *gpu_names(const ss_plan *plan)
+{
+    ss_texts names = {0};
+    for (int type = 0; type < plan->devices.count; type++)
+        if (*plan->devices.of[type].gpu->name != '\0')
+            ss_add_once(plan->pool, &names, "%s", plan->devices.of[type].gpu->name);
+    return joined(plan->pool, &names, "+");
+}
+
 static void set_layout(ss_outcome *outcome, const ss_plan *plan)
 {
     double *values = outcome->values;
@@ -48,7 +67,7 @@ static void set_layout(ss_outcome *outcome, const ss_plan *plan)
     values[SS_COLUMN_CP] = (double)ss_axis_named(&plan->mesh, "cp").count;
     values[SS_COLUMN_SHARD_NODES] =
         (double)nodes_of_first_group(plan->cluster, ss_axis_named(&plan->mesh, "shard"));
-    outcome->texts[SS_COLUMN_GPU] = plan->devices.of[0].gpu->name;
+    outcome->texts[SS_COLUMN_GPU] = gpu_names(plan);
     outcome->texts[SS_COLUMN_REFUSAL] = plan->refusal;
     if (plan->grad_accum > 0) {
         values[SS_COLUMN_GLOBAL_BATCH] = (double)plan->global_batch;
@@ -64,9 +83,11 @@ static void set_layout(ss_outcome *outcome, const ss_plan *plan)
         via != NULL && via->child != NULL ? ss_json_print(plan->pool, via) : NULL;
 }
 
-static double capacity_bytes(const ss_plan *plan, int64_t rank)
+/* What the rank's GPU has for live tensors. */
+static double room_bytes(const ss_plan *plan, int64_t rank)
 {
-    return ss_device_of_rank(plan, rank)->gpu->memory_bytes;
+    const ss_device *device = ss_device_of_rank(plan, rank);
+    return device->gpu->memory_bytes - ss_allocator_use_of(device, 0, plan->passing).needed_bytes;
 }
 
 static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
@@ -78,7 +99,7 @@ static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
         hbm[rank] = (double)ss_peak_memory(plan, rank).total;
         ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
         int64_t fullest = outcome->fullest_rank;
-        if (hbm[rank] - hbm[fullest] > capacity_bytes(plan, rank) - capacity_bytes(plan, fullest))
+        if (hbm[rank] - hbm[fullest] > room_bytes(plan, rank) - room_bytes(plan, fullest))
             outcome->fullest_rank = rank;
     }
     ss_set_imbalance(outcome, SS_COLUMN_HBM_TOTAL_VARIATION, hbm);
@@ -159,29 +180,86 @@ static const char *kind_of_job(const ss_plan *plan)
     return plan->grad_accum > 0 ? "training" : "collectives";
 }
 
+static bool is_measured(const ss_plan *plan, const ss_gpu *gpu)
+{
+    return strstr(ss_json_text(ss_gpu_facts(gpu->name), "measured", ""), kind_of_job(plan)) != NULL;
+}
+
+static bool is_on_ethernet(const ss_cluster *cluster)
+{
+    return cluster->nodes > 1 && ss_equal(cluster->machine.network.fabric, "ethernet");
+}
+
+static bool is_on_rails(const ss_cluster *cluster)
+{
+    return cluster->nodes > 1 && cluster->machine.network.topology == SS_RAIL;
+}
+
+static bool is_mixed(const ss_cluster *cluster)
+{
+    return cluster->machine.type_count > 1 || cluster->gpu_types > 1;
+}
+
+/* A rack is one node, of several hosts that share an NVLink domain. Only training steps were
+ * measured on several. */
+static bool spans_racks(const ss_cluster *cluster)
+{
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        if (type->gpus_per_node >
+            ss_json_int(ss_gpu_facts(type->gpu.name), "gpus_per_host", SS_MAX_GPUS_PER_NODE))
+            return cluster->nodes > 1;
+    return false;
+}
+
 ss_unmeasured ss_unmeasured_in(const ss_plan *plan)
 {
-    const char *gpu = plan->devices.of[0].gpu->name;
-    return (ss_unmeasured){
-        .workload = ss_workload_of(plan->scenario)->unmeasured,
-        .gpu = strstr(ss_json_text(ss_gpu_facts(gpu), "measured", ""), kind_of_job(plan)) == NULL,
-        .fabric =
-            plan->cluster->nodes > 1 && ss_equal(plan->cluster->machine.network.fabric, "ethernet"),
-        .doublings = fmax(0, log2((double)plan->mesh.ranks / MOST_MEASURED_GPUS))};
+    const ss_cluster *cluster = plan->cluster;
+    ss_unmeasured unmeasured = {.workload = ss_workload_of(plan->scenario)->unmeasured,
+                                .fabric = is_on_ethernet(cluster) || is_on_rails(cluster) ||
+                                          ss_cluster_crosses_tiers(cluster) || is_mixed(cluster),
+                                .doublings =
+                                    fmax(0, log2((double)plan->mesh.ranks / MOST_MEASURED_GPUS))};
+    for (int type = 0; type < plan->devices.count; type++)
+        unmeasured.gpu |= !is_measured(plan, plan->devices.of[type].gpu);
+    return unmeasured;
+}
+
+/* The first of these that no measurement backs: the workload, its scale, the fabric, the GPUs. */
+static const char *unmeasured_part(const ss_plan *plan)
+{
+    ss_unmeasured unmeasured = ss_unmeasured_in(plan);
+    if (unmeasured.workload != NULL)
+        return unmeasured.workload;
+    if (unmeasured.doublings > 0)
+        return "more than about 12,000 GPUs";
+    if (is_on_ethernet(plan->cluster))
+        return "the fabric ethernet";
+    ss_texts gpus = {0};
+    for (int type = 0; type < plan->devices.count; type++) {
+        const ss_gpu *gpu = plan->devices.of[type].gpu;
+        if (*gpu->name != '\0' && !is_measured(plan, gpu))
+            ss_add_once(plan->pool, &gpus, "%s", gpu->name);
+    }
+    return gpus.count == 0 ? NULL
+                           : ss_format(plan->pool, "%s on the GPU %s", kind_of_job(plan),
+                                       joined(plan->pool, &gpus, " or "));
 }
 
 static void note_unmeasured(const ss_plan *plan)
 {
-    ss_unmeasured unmeasured = ss_unmeasured_in(plan);
-    const char *gpu = plan->devices.of[0].gpu->name, *what = unmeasured.workload;
-    if (what == NULL && unmeasured.doublings > 0)
-        what = "more than about 12,000 GPUs";
-    if (what == NULL && unmeasured.fabric)
-        what = "the fabric ethernet";
-    if (what == NULL && unmeasured.gpu && *gpu != '\0')
-        what = ss_format(plan->pool, "%s on the GPU %s", kind_of_job(plan), gpu);
-    if (what != NULL && !ss_is_formula(plan))
-        ss_note(plan->scenario, ss_format(plan->pool, "no measurement backs %s", what));
+    const ss_cluster *cluster = plan->cluster;
+    const char *parts[] = {
+        unmeasured_part(plan), is_mixed(cluster) ? "unequal nodes or GPUs" : NULL,
+        is_on_rails(cluster) ? "the model of rails" : NULL,
+        ss_cluster_crosses_tiers(cluster) ? "tiers above the leaves" : NULL,
+        spans_racks(cluster) && plan->grad_accum == 0 ? "collectives between racks" : NULL};
+    ss_texts all = {0};
+    for (int i = 0; i < SS_COUNT(parts); i++)
+        if (parts[i] != NULL)
+            SS_PUSH(plan->pool, all, parts[i]);
+    if (all.count > 0 && !ss_is_formula(plan))
+        ss_note(plan->scenario, ss_format(plan->pool, "no measurement backs %s",
+                                          joined(plan->pool, &all, ", nor ")));
 }
 
 void ss_outcome_conclude(ss_outcome *outcome)

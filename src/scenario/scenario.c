@@ -132,12 +132,25 @@ static cJSON *section_of(ss_pool *pool, cJSON *root, const char *path, size_t le
     return section != NULL ? section : cJSON_AddObjectToObject(root, name);
 }
 
+bool ss_is_node_key(ss_key key)
+{
+    if (!ss_key_is_in(key, "platform"))
+        return false;
+    const ss_field *field = ss_keys[SS_KEY_NODES].type->items->fields;
+    while (field->name != NULL && !ss_equal(field->name, ss_keys[key].path + sizeof "platform"))
+        field++;
+    return field->name != NULL;
+}
+
 static bool is_in_force(const ss_scenario *scenario, ss_key key)
 {
     /* An XML file cannot be spelled out as keys; any other base has been. */
     const ss_source *source = scenario->platform_source;
     if (source != NULL && source->xml != NULL && ss_key_is_in(key, "platform"))
         return key == SS_KEY_PLATFORM;
+    /* Written out, one GPU's defaults would hold for the entries with another GPU too. */
+    if (ss_value(scenario, SS_KEY_NODES) != NULL && ss_is_node_key(key) && !ss_given(scenario, key))
+        return false;
     return key != SS_KEY_PLATFORM && key != SS_KEY_MODEL && scenario->slots[key].value != NULL &&
            (ss_keys[key].serves & SS_SERVES_WORKLOAD(scenario->workload)) != 0 &&
            ss_key_is_used(key, ss_scenario_choices(scenario));

@@ -81,6 +81,9 @@ const cJSON *ss_scenario_value_at(const ss_scenario *scenario, const char *path)
 /* The keys in force as nested objects: all that the workload uses, or those of one section. */
 cJSON *ss_scenario_to_json(const ss_scenario *scenario, const char *section);
 
+/* Whether it describes one node, so that an entry of platform.nodes may override it. */
+bool ss_is_node_key(ss_key key);
+
 /* The bits of ss_key_info.serves that this scenario's train.dp and optimizer stand for. */
 unsigned ss_scenario_choices(const ss_scenario *scenario);
 

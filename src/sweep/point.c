@@ -4,6 +4,40 @@
 #include "sim/simgrid/probe.h"
 #include "workload/table.h"
 
+static int check_rates(const ss_node_type *type, ss_error *err)
+{
+    static const ss_key rates[] = {SS_KEY_GPU_FLOPS, SS_KEY_GPU_MEMORY,
+                                   SS_KEY_GPU_MEMORY_BANDWIDTH};
+    for (int i = 0; i < SS_COUNT(rates); i++)
+        SS_TRY_IN(ss_require(type->keys, rates[i], err), err, "without platform.gpu");
+    return SS_OK;
+}
+
+static int set_up_devices(ss_plan *plan, ss_error *err)
+{
+    const ss_cluster *cluster = plan->cluster;
+    if (cluster->gpu_types > SS_MAX_GPU_TYPES)
+        return ss_invalid(err,
+                          "the ranks are on %d types of GPU, and a run is limited to %d; GPUs are "
+                          "of one type if their name, peak, memory and its rate are equal",
+                          cluster->gpu_types, SS_MAX_GPU_TYPES);
+    /* A description of one type has its rates checked when a plan is built. */
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        if (type->label != NULL && !ss_workload_of(plan->scenario)->holds_no_tensors)
+            SS_TRY(ss_blame_node(type, check_rates(type, err), err));
+    ss_constants *k = SS_NEW(plan->pool, ss_constants, cluster->gpu_types);
+    plan->k = k;
+    plan->devices.count = cluster->gpu_types;
+    for (int type = 0; type < cluster->gpu_types; type++) {
+        ss_machine alone = {.types = &(ss_node_type){.gpu = *cluster->gpus.items[type]},
+                            .type_count = 1,
+                            .network = cluster->machine.network};
+        ss_constants_for(&k[type], plan->scenario, &alone);
+        plan->devices.of[type] = (ss_device){cluster->gpus.items[type], &k[type]};
+    }
+    return SS_OK;
+}
+
 int ss_point_prepare_on(ss_plan *out, ss_scenario *scenario, ss_machine machine,
                         const ss_hosts *hosts, ss_boost boost, ss_error *err)
 {
@@ -12,27 +46,21 @@ int ss_point_prepare_on(ss_plan *out, ss_scenario *scenario, ss_machine machine,
     *out = (ss_plan){
         .pool = pool, .scenario = scenario, .cluster = cluster, .comm = SS_NEW(pool, ss_comm, 1)};
     SS_TRY(ss_cluster_init(cluster, scenario, machine, hosts, boost, err));
-    if (cluster->gpu_types > SS_MAX_GPU_TYPES)
-        return ss_invalid(err, "a run is limited to %d types of GPU", SS_MAX_GPU_TYPES);
-    ss_constants *k = SS_NEW(pool, ss_constants, cluster->gpu_types);
-    ss_constants_for(k, scenario, &cluster->machine);
-    out->k = k;
-    out->devices.count = cluster->gpu_types;
-    SS_EACH_NODE_TYPE (type, &cluster->machine)
-        out->devices.of[type->gpu_type] = (ss_device){&type->gpu, &k[type->gpu_type]};
-    return ss_comm_init(out->comm, scenario, cluster, k, err);
+    SS_TRY(set_up_devices(out, err));
+    return ss_comm_init(out->comm, scenario, cluster, out->k, err);
 }
 
 int ss_point_prepare(ss_plan *out, ss_scenario *scenario, ss_boost boost, ss_error *err)
 {
     *out = (ss_plan){0};
-    bool is_xml = scenario->platform_source != NULL && scenario->platform_source->xml != NULL;
-    ss_hosts hosts;
-    ss_machine machine;
-    if (is_xml)
+    if (scenario->platform_source != NULL && scenario->platform_source->xml != NULL) {
+        ss_hosts hosts;
         SS_TRY(ss_probe_platform(&hosts, scenario, err));
+        return ss_point_prepare_on(out, scenario, hosts.machine, &hosts, boost, err);
+    }
+    ss_machine machine;
     SS_TRY(ss_machine_read(&machine, scenario, err));
-    return ss_point_prepare_on(out, scenario, machine, is_xml ? &hosts : NULL, boost, err);
+    return ss_point_prepare_on(out, scenario, machine, NULL, boost, err);
 }
 
 static int build_variant(ss_plan *out, ss_scenario *scenario, ss_boost boost, int variant,

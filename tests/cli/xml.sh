@@ -156,10 +156,43 @@ xml_refused 'line 5: .*did you mean "simshard.gpu_memory"' "$(plain '' '' "$(pro
 xml_refused 'unknown prop "simshard.base"; expected' "$(zone "$(prop simshard.base dgx-h100)$(cluster '')")"
 xml_refused 'set gpus in the scenario' "$(zone "$(prop simshard.gpus 2)$(cluster '')")"
 small=$(prop simshard.gpu_memory 1GB)
-warns 'gpu_memory 1GB .*line 5.*only on the outermost zone' 2 "$(plain '' '' "$small")"
-warns 'gpu_memory 1GB .*all hosts have the 9GB of line 4' 1.5 \
-    "$(zone "$(prop simshard.gpu_memory 9GB)$(with_props "$small")")"
-warns 'gpu_memory 1GB .*no effect' 2 "$(zone "$(plain | sed "1s|>|>$small|")")"
+big=$(prop simshard.gpu_memory 900GB)
+# has_capacity NAME BYTES XML: of the GPU with least room.
+has_capacity() {
+    write_platform "$3"
+    check "$1" holds ".points[0].hbm_capacity_bytes == $2" --set platform=p.xml --set model=gpt2
+}
+has_capacity "a prop on the second host" 1e9 "$(plain '' '' "$small")"
+has_capacity "a cluster's prop wins over its zone's" 1e9 "$(zone "$big$(with_props "$small")")"
+has_capacity "also if it gives more" 900e9 "$(zone "$small$(with_props "$big")")"
+has_capacity "a prop on an inner zone" 1e9 "$(zone "$(plain | sed "1s|>|>$small|")")"
+has_capacity "an inner GPU brings its own memory" '40 * 1073741824' \
+    "$(zone "$big$(with_props "$(prop simshard.gpu a100-40gb)")")"
+has_capacity "a prop on a fat tree" 1e9 \
+    "$(zone "$(with_props "$small" | sed "1s|>| topology='FAT_TREE' topo_parameters='2;2,2;1,1;1,1'>|")")"
+has_capacity "one small GPU in a node" 1e9 "$(zone "$big$two_per_node$(plain '' '' "$small")")"
+check "and the message names it" holds '.points[0].message | test("GPU 1 needs")' \
+    --set platform=p.xml --set model=gpt2
+# on_first CONTENT: a and b, with this in a.
+on_first() {
+    plain | sed "1s|/>|>$1</host>|"
+}
+has_capacity "the first host's memory is not the others'" '81559 * 1048576' \
+    "$(zone "$(prop simshard.gpu h100)$(on_first "$big")")"
+warns 'gpus_per_node 2 .*also taken for the hosts that have none' 2 "$(on_first "$two_per_node")"
+check "which makes one node" holds '[.ranks[].node] == [0, 0]' plan "${all_reduce[@]}"
+warns 'fabric roce .*put it on the outermost zone' 2 "$(plain '' '' "$(prop simshard.fabric roce)")"
+warns 'fabric roce .*all hosts have the efa of line 4' 2 \
+    "$(zone "$(prop simshard.fabric efa)$(plain '' '' "$(prop simshard.fabric roce)")")"
+warns 'host_memory 1TB .*no effect on host b' 2 \
+    "$(zone "$two_per_node$(plain '' '' "$(prop simshard.host_memory 1TB)")")"
+xml_refused 'host b has simshard.gpus_per_node 1, but lies in the node of 2 that starts at host a' \
+    "$(zone "$two_per_node$(plain '' '' "$(prop simshard.gpus_per_node 1)")")"
+xml_refused 'line 5: <prop>: .*lack its unit' "$(plain '' '' "$(prop simshard.gpu_memory 40)")"
+xml_refused 'host h64: .*limited to 64 types' "$(zone "$(seq 0 64 |
+    sed "s|.*|<host id='h&' speed='1Tf'>$(prop simshard.host_memory '1&GB')</host>|")")"
+warns 'nodes .*no effect' 2 "$(zone "$(prop simshard.nodes '[{"gpu": "l4"}]')$(plain)")"
+warns 'tiers .*no effect' 2 "$(zone "$(prop simshard.tiers '[{"nodes": 1}]')$(plain)")"
 warns 'gpu_memory 1GB .*no effect' 2 "<config>$small</config>$(plain)"
 for key in nic_bandwidth intra_bandwidth; do
     warns "$key .*no effect" 1.5 "$(zone "$(prop simshard.$key 7GBps)$(cluster '')")"

@@ -20,9 +20,12 @@ tests_unit_unit_SOURCES = \
 	tests/unit/harness.h \
 	tests/unit/host.c \
 	tests/unit/layout.c \
+	tests/unit/links.c \
+	tests/unit/links.h \
 	tests/unit/matmuls.c \
 	tests/unit/memory.c \
 	tests/unit/nccl_costs.c \
+	tests/unit/networks.c \
 	tests/unit/node_types.c \
 	tests/unit/offload.c \
 	tests/unit/optimizer.c \

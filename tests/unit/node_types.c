@@ -1,5 +1,5 @@
 /* Clusters of unequal nodes, built through the structs. */
-#include "io/text.h"
+#include "links.h"
 #include "platform/xml/export.h"
 #include "textbook.h"
 #include "workload/table.h"
@@ -22,14 +22,20 @@
 
 #define GATHER "'comm': {'model': 'ideal'}, 'collective': {'op': 'all_gather', 'bytes': 12e9}, "
 
-static const ss_network one_switch = {SS_SWITCH, "infiniband", 0, 1, false, 0};
-static const ss_network fat_tree = {SS_FAT_TREE, "infiniband", 3, 2, false, 0};
-static const ss_network ring = {SS_NODE_RING, "infiniband", 0, 1, false, 0};
+#define NETWORK(...)                                    \
+    {                                                   \
+        .fabric = "infiniband", .topology = __VA_ARGS__ \
+    }
+
+static const ss_network one_switch = NETWORK(SS_SWITCH, .oversubscription = 1);
+static const ss_network fat_tree = NETWORK(SS_FAT_TREE, .nodes_per_leaf = 3, .oversubscription = 2);
+static const ss_network ring = NETWORK(SS_NODE_RING, .oversubscription = 1);
+static const ss_network rails = NETWORK(SS_RAIL, .nodes_per_leaf = 3, .oversubscription = 2);
 
 /* Two nodes of each of two descriptions. */
 static ss_plan *prepare(const char *first, const char *second, ss_network network, const char *job)
 {
-    ss_machine machine = {SS_NEW(pool, ss_node_type, 2), 2, network}, one;
+    ss_machine machine = {SS_NEW(pool, ss_node_type, 2), 2, network, 0}, one;
     for (int i = 0; i < 2; i++) {
         REQUIRE_OK(
             ss_machine_read(&one, scenario_of(TEXT("%s%s", i == 0 ? first : second, job)), &error));
@@ -49,37 +55,6 @@ static ss_plan *mixed(ss_network network, const char *job)
     ss_plan *plan = prepare(BIG, SMALL, network, job);
     REQUIRE_OK(ss_plan_build(plan, &error));
     return plan;
-}
-
-static const char *route_text(const ss_cluster *cluster)
-{
-    ss_buffer text = ss_buffer_new(pool);
-    for (int64_t i = 0; i < cluster->route.count; i++) {
-        ss_separate(&text, ", ");
-        ss_appendf(&text, "%s %g", ss_cluster_link_name(cluster, cluster->route.items[i]),
-                   cluster->links.items[cluster->route.items[i]].bytes_per_s / 1e9);
-    }
-    return text.bytes;
-}
-
-static const char *route_of(const ss_plan *plan, int64_t from, int64_t to)
-{
-    REQUIRE_OK(ss_cluster_route(plan->cluster, from, to, &error));
-    return route_text(plan->cluster);
-}
-
-static const ss_tracer *trace(const ss_plan *plan, ss_pattern pattern, ss_group group)
-{
-    REQUIRE_OK(ss_trace(&plan->comm->tracer, pattern, group, NULL, &error));
-    return &plan->comm->tracer;
-}
-
-static double load_on(const ss_tracer *tracer, const char *name)
-{
-    for (int64_t link = 0; link < tracer->loads.count; link++)
-        if (ss_equal(ss_cluster_link_name(tracer->cluster, link), name))
-            return tracer->loads.items[link];
-    return 0;
 }
 
 static const ss_group all = {0, 1, 12};
@@ -191,7 +166,7 @@ TEST(an_all_to_all_loads_links_as_its_pairs_do)
     /* The first 3 have equal sums too. */
     static const double sent[] = {1, 2, 3, 0, 5, 1, 1, 4, 2, 7, 1, 3},
                         received[] = {4, 0, 2, 3, 1, 1, 6, 2, 2, 0, 5, 4};
-    const ss_network networks[] = {one_switch, fat_tree, ring};
+    const ss_network networks[] = {one_switch, fat_tree, ring, rails};
     for (int i = 0; i < SS_COUNT(networks); i++) {
         const ss_plan *plan =
             mixed(networks[i], GATHER "'slow': [{'link': [1, 11], 'factor': 0.5}]");
@@ -269,9 +244,9 @@ TEST(folding_changes_nothing_on_unequal_nodes)
     static const char *const jobs[] = {"'n_shards': 2", "'n_shards': 3",
                                        "'tp': 2, 'pp': 2, 'train.grad_accum': 2",
                                        "'n_shards': 4, 'slow': [{'nic': 8, 'factor': 0.5}]"};
-    const ss_network networks[] = {one_switch, fat_tree, ring};
+    const ss_network networks[] = {one_switch, fat_tree, ring, rails};
     for (int i = 0; i < SS_COUNT(jobs); i++) {
-        const ss_plan *plan = mixed(networks[i % 3], TEXT(LLAMA "%s", jobs[i]));
+        const ss_plan *plan = mixed(networks[i], TEXT(LLAMA "%s", jobs[i]));
         results folded = simulate_plan(plan), unfolded = simulate_plan_unfolded(plan);
         REQUIRE_OK(folded.status);
         REQUIRE_OK(unfolded.status);
@@ -290,7 +265,8 @@ TEST(the_xml_has_each_nodes_hosts_and_routes)
     const char *members = TEXT("'platform': '%s', " GATHER, temporary_file(".xml", xml.bytes));
     REQUIRE_OK(ss_point_prepare(&loaded, scenario_of(members), SS_NO_BOOST, &error));
     CHECK_EQUAL(loaded.cluster->ranks, 12);
-    CHECK_SAME(ss_cluster_speed(loaded.cluster, 8), 0.5);
+    CHECK_SAME(ss_device_of_rank(&loaded, 8)->gpu->flops_per_s, 1e12);
+    CHECK_EQUAL(ss_cluster_node(loaded.cluster, 10), 3);
     CHECK_TEXT(route_of(&loaded, 11, 10), "gpu11-pcie-out 20, gpu10-pcie-in 20");
     CHECK_TEXT(route_of(&loaded, 7, 11), route_of(plan, 7, 11));
 }

@@ -58,7 +58,7 @@ static int show_description(ss_buffer *out, ss_scenario *scenario, const ss_argu
     SS_TRY(ss_machine_read(&machine, scenario, err));
     if (scenario->platform_source->nic_columns >= 0)
         explain_listing(scenario, machine.types);
-    int64_t gpus = machine.types[0].gpus_per_node;
+    int64_t gpus = 0;
     SS_TRY(ss_option_int(&gpus, args, SS_OPTION_GPUS, 1, SS_MAX_GPUS, err));
     if (ss_has_option(args, SS_OPTION_JSON)) {
         ss_derive(scenario, SS_KEY_PLATFORM_VERSION, 1);
@@ -66,9 +66,12 @@ static int show_description(ss_buffer *out, ss_scenario *scenario, const ss_argu
         return SS_OK;
     }
     ss_cluster cluster;
-    ss_derive(scenario, SS_KEY_GPUS, (double)gpus);
+    if (gpus > 0)
+        ss_derive(scenario, SS_KEY_GPUS, (double)gpus);
     SS_TRY(ss_cluster_init(&cluster, scenario, machine, NULL, SS_NO_BOOST, err));
-    return ss_platform_xml(out, &cluster, scenario, err);
+    SS_TRY(ss_platform_xml(out, &cluster, scenario, err));
+    ss_warn(scenario->notes);
+    return SS_OK;
 }
 
 int ss_command_platform(const ss_arguments *args, ss_error *err)

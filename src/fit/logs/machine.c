@@ -62,6 +62,11 @@ static int compare_gpus(const ss_log_run *log, const ss_named_device *device,
     return SS_OK;
 }
 
+static bool lists_nodes(const ss_scenario *resolved)
+{
+    return cJSON_GetArraySize(ss_value(resolved, SS_KEY_NODES)) > 0;
+}
+
 static int find_gpu(ss_log_run *log, ss_error *err)
 {
     const ss_nccl_run *run = log->run;
@@ -69,10 +74,16 @@ static int find_gpu(ss_log_run *log, ss_error *err)
     SS_TRY(resolve_copy(&given, &log->scenario, err));
     if (given.platform_source != NULL && given.platform_source->xml != NULL)
         return SS_OK;
-    if (run->other_device != NULL)
-        SS_LOG_REMARK(
-            log, "warning: a run mixes \"%.60s\" with \"%.60s\", but a description has one GPU",
-            run->device, run->other_device);
+    if (lists_nodes(&given)) { /* the log's device is that of its first rank */
+        ss_machine machine;
+        SS_TRY(ss_machine_read(&machine, &given, err));
+        given = *machine.types->keys;
+    } else if (run->other_device != NULL) {
+        SS_LOG_REMARK(log,
+                      "warning: a run mixes \"%.60s\" with \"%.60s\", but the description has one "
+                      "GPU; platform.nodes can give it more",
+                      run->device, run->other_device);
+    }
     ss_named_device device = ss_read_device_name(log->all->pool, run->device);
     bool has_gpu = ss_given(&given, SS_KEY_GPU);
     if (device.gpu != NULL)
@@ -165,6 +176,34 @@ static int place_listed_ranks(ss_log_run *log, const ss_scenario *resolved, int6
     return ss_log_set(&log->scenario, "ranks_per_node", cJSON_CreateNumber((double)per_node), err);
 }
 
+/* Unequal nodes hold unequal numbers of ranks, so the log must have as many hosts as those fill. */
+static int place_on_unequal_nodes(ss_log_run *log, const ss_machine *machine, ss_error *err)
+{
+    const ss_nccl_run *run = log->run;
+    int64_t nodes = 0, left = run->ranks;
+    SS_EACH_NODE_TYPE (type, machine) {
+        int64_t each = ss_min(type->gpus_per_node, run->ranks_per_node);
+        int64_t filled = ss_min(ss_ceil_div(left, each), type->count > 0 ? type->count : left);
+        nodes += filled;
+        left = ss_max(0, left - filled * each);
+    }
+    if (left > 0 || nodes != run->nodes)
+        return ss_invalid(err,
+                          "the run's %" PRId64 " ranks lie on %" PRId64 " nodes, which is not how "
+                          "they fill platform.nodes; list the run's nodes there, in rank order",
+                          run->ranks, run->nodes);
+    return ss_log_set(&log->scenario, "ranks_per_node",
+                      cJSON_CreateNumber((double)run->ranks_per_node), err);
+}
+
+static bool has_equal_sizes(const ss_machine *machine)
+{
+    SS_EACH_NODE_TYPE (type, machine)
+        if (type->gpus_per_node != machine->types->gpus_per_node)
+            return false;
+    return true;
+}
+
 int ss_log_find_machine(ss_log_run *log, ss_error *err)
 {
     ss_scenario *scenario = &log->scenario, resolved;
@@ -184,8 +223,10 @@ int ss_log_find_machine(ss_log_run *log, ss_error *err)
     ss_machine machine;
     SS_TRY(ss_machine_read(&machine, &resolved, err));
     if (log->ranks == log->run->ranks)
-        return place_listed_ranks(log, &resolved, machine.types[0].gpus_per_node, err);
-    if (!ss_given(&resolved, SS_KEY_RANKS_PER_NODE))
+        return has_equal_sizes(&machine)
+                   ? place_listed_ranks(log, &resolved, machine.types[0].gpus_per_node, err)
+                   : place_on_unequal_nodes(log, &machine, err);
+    if (!ss_given(&resolved, SS_KEY_RANKS_PER_NODE) && has_equal_sizes(&machine))
         SS_LOG_REMARK(log,
                       "assumed that the %" PRId64 " ranks fill nodes of %" PRId64
                       " GPUs; if not, give --set ranks_per_node=N",

@@ -111,8 +111,9 @@ static bool avoids_links(const ss_nccl_variable *variable, const ss_cluster *clu
 {
     const char *name = variable->name, *value = variable->value;
     const char *fabric = cluster->nodes > 1 ? cluster->machine.network.fabric : "";
-    bool has_nvlink =
-        cluster->machine.types[0].intra != SS_PCIE && cluster->most_ranks_per_node > 1;
+    bool has_nvlink = false;
+    SS_EACH_NODE_TYPE (type, &cluster->machine)
+        has_nvlink |= type->intra != SS_PCIE && type->each[SS_RANKS] > 1;
     bool has_verbs = ss_equal(fabric, "infiniband") || ss_equal(fabric, "roce");
     double number = NAN;
     bool is_on = ss_parse_number(&number, value) && number > 0;

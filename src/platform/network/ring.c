@@ -19,8 +19,10 @@ static int64_t cables(const ss_wiring *wiring, int64_t from, int64_t to)
 }
 
 /* A message takes the shorter way round. To the opposite node, it goes by rising numbers. */
-static void route(const ss_wiring *wiring, ss_integers *trunks, int64_t from, int64_t to)
+static void route(const ss_wiring *wiring, ss_integers *trunks, int64_t from, int64_t to,
+                  int64_t rail)
 {
+    (void)rail;
     int64_t nodes = wiring->nodes, hops = cables(wiring, from, to);
     ss_direction way = (from + hops) % nodes == to ? SS_OUT : SS_IN;
     for (int64_t hop = 0; hop < hops; hop++)
@@ -34,7 +36,7 @@ static ss_wire wire(const ss_wiring *wiring, int64_t trunk)
     ss_wire cable = {INFINITY, 0, true};
     for (int end = 0; end < 2; end++) {
         int64_t node = (trunk / 2 + end) % wiring->nodes;
-        cable.bytes_per_s = fmin(cable.bytes_per_s, ss_nics_bytes_per_s(wiring, node, node + 1));
+        cable.bytes_per_s = fmin(cable.bytes_per_s, ss_nics_bytes_per_s(wiring, node, node + 1, 0));
         cable.latency_s += ss_place_of(wiring->machine, SS_NODES, node).type->nic_latency_s / 2;
     }
     return cable;

@@ -2,135 +2,184 @@
 
 #include "io/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
-/* An H100's, for hosts that say nothing but their speed. */
-#define USUAL_BYTES_PER_FLOP (3350e9 / 989e12)
-#define UNLIMITED_BYTES 1e18
+/* A scope lies its depth above the second. All are below the user's layers, as bases are. */
+enum { LENT_LAYER = SS_LAYER_DEFAULT + 1, NETWORK_LAYER };
 
-static const ss_origin origin = {SS_LAYER_FILE, ""};
+#define SAID_BY_ELEMENTS "no effect, since its hosts, links and routes say that"
 
-static void assume_the_rest(ss_scenario *scenario)
+void ss_xml_note(const ss_scenario *scenario, const ss_xml_prop *prop, const char *text)
 {
-    if (ss_value(scenario, SS_KEY_LINKS) == NULL)
-        ss_derive(scenario, SS_KEY_GPUS_PER_NODE, 1);
-    if (scenario->workload == SS_COLLECTIVE)
-        return;
-    if (ss_value(scenario, SS_KEY_GPU_MEMORY_BANDWIDTH) == NULL) {
-        ss_derive(scenario, SS_KEY_GPU_MEMORY_BANDWIDTH,
-                  USUAL_BYTES_PER_FLOP * ss_real(scenario, SS_KEY_GPU_FLOPS));
-        ss_note(scenario,
-                "the XML has no prop simshard.gpu, so memory is as fast per FLOP as an H100's");
-    }
-    if (ss_value(scenario, SS_KEY_GPU_MEMORY) == NULL) {
-        ss_derive(scenario, SS_KEY_GPU_MEMORY, UNLIMITED_BYTES);
-        ss_note(scenario, "the XML gives no memory size, so everything fits");
-    }
+    ss_note(scenario,
+            ss_format(scenario->pool, "%s %.80s in the XML (line %" PRId64 "): %s",
+                      ss_xml_prop_id(scenario->pool, prop->key), prop->value, prop->line, text));
 }
 
-static int set_key(ss_scenario *scenario, ss_key key, const char *text, ss_error *err)
+/* Where an element has the same prop twice, the first counts. */
+static const ss_xml_prop *own_prop(const ss_xml_survey *survey, int64_t scope, ss_key key)
+{
+    const ss_xml_prop *found = NULL;
+    for (int64_t i = scope < 0 ? -1 : survey->scopes.items[scope].last_prop; i >= 0;
+         i = survey->props.items[i].earlier)
+        found = survey->props.items[i].key == key ? &survey->props.items[i] : found;
+    return found;
+}
+
+const ss_xml_prop *ss_xml_find_prop(const ss_xml_survey *survey, int64_t scope, ss_key key)
+{
+    const ss_xml_prop *found = NULL;
+    for (; scope >= 0 && found == NULL; scope = survey->scopes.items[scope].parent)
+        found = own_prop(survey, scope, key);
+    return found;
+}
+
+static bool has_tier_links(const ss_xml_facts *facts)
+{
+    for (int64_t i = 0; i < facts->wire_names.count; i++)
+        if (strstr(facts->wire_names.items[i], "tier") != NULL)
+            return true;
+    return false;
+}
+
+/* Beside links that are named for them, tiers tell a result that no measurement backs it. */
+static bool is_said_by_elements(const ss_xml_facts *facts, ss_key key)
+{
+    return key == SS_KEY_NODES || key == SS_KEY_NODES_PER_LEAF || key == SS_KEY_OVERSUBSCRIPTION ||
+           (key == SS_KEY_TIERS && !has_tier_links(facts));
+}
+
+/* The prop in force of a key that is no node key. The first scope is the outermost. */
+static const ss_xml_prop *common_prop(const ss_xml_facts *facts, ss_key key)
+{
+    const ss_xml_prop *outermost = own_prop(&facts->survey, 0, key);
+    return outermost != NULL ? outermost
+                             : ss_xml_find_prop(&facts->survey, facts->hosts.items[0].scope, key);
+}
+
+/*
+ * A file may describe its first host alone. That one lends its props to the hosts that have no such
+ * prop, unless an inner simshard.gpus_per_node gives them nodes of their own.
+ */
+static const ss_xml_prop *lent_prop(const ss_xml_facts *facts, int64_t scope, ss_key key)
+{
+    const ss_xml_survey *survey = &facts->survey;
+    const ss_xml_prop *size = ss_xml_find_prop(survey, scope, SS_KEY_GPUS_PER_NODE);
+    int64_t first = facts->hosts.items[0].scope;
+    bool is_lent =
+        first >= 0 && !survey->scopes.items[first].is_zone && (size == NULL || size->scope == 0);
+    return is_lent ? own_prop(survey, first, key) : NULL;
+}
+
+static const ss_xml_prop *node_prop(int *layer, const ss_xml_facts *facts, int64_t scope,
+                                    ss_key key)
+{
+    const ss_xml_prop *prop = ss_xml_find_prop(&facts->survey, scope, key);
+    *layer =
+        prop != NULL ? NETWORK_LAYER + facts->survey.scopes.items[prop->scope].depth : LENT_LAYER;
+    return prop != NULL ? prop : lent_prop(facts, scope, key);
+}
+
+static int set_key(ss_scenario *keys, const ss_xml_prop *prop, int layer, ss_error *err)
 {
     cJSON *value;
-    SS_TRY(ss_json_or_text(&value, scenario->pool, text, err));
-    return ss_scenario_set(scenario, ss_keys[key].path, value, origin, err);
+    SS_TRY(ss_json_or_text(&value, keys->pool, prop->value, err));
+    return ss_scenario_set(keys, ss_keys[prop->key].path, value, (ss_origin){layer, ""}, err);
 }
 
-/* Expat turns the line ends and tabs of an attribute into spaces, and SimGrid does not. */
-static bool is_same_value(const char *a, const char *b)
+int ss_xml_keys_of(ss_scenario **out, const ss_scenario *scenario, const ss_xml_facts *facts,
+                   int64_t scope, ss_error *err)
 {
-    for (; *a != '\0'; a++, b++)
-        if (*a != *b && !(isspace((unsigned char)*a) && isspace((unsigned char)*b)))
-            return false;
-    return *b == '\0';
-}
-
-/* The prop that sets each key. Where an element has the same one twice, the first counts. */
-static void choose_props(const ss_xml_prop *chosen[SS_KEY_COUNT], ss_pool *pool,
-                         const ss_xml_survey *survey, const cJSON *first_host_props)
-{
-    for (int64_t i = 0; i < survey->props.count; i++) {
-        const ss_xml_prop *prop = &survey->props.items[i], *rival = chosen[prop->key];
-        if (rival != NULL && (rival->is_outermost || !prop->is_outermost))
+    ss_scenario *keys = *out = ss_node_keys_new(scenario);
+    for (ss_key key = 0; key < SS_KEY_COUNT; key++) {
+        if (!ss_key_is_in(key, "platform"))
             continue;
-        const char *value = ss_json_text(first_host_props, ss_xml_prop_id(pool, prop->key), NULL);
-        if (prop->is_outermost ||
-            (prop->is_on_hosts && value != NULL && is_same_value(value, prop->value)))
-            chosen[prop->key] = prop;
+        int layer = NETWORK_LAYER;
+        const ss_xml_prop *prop =
+            ss_is_node_key(key) ? node_prop(&layer, facts, scope, key) : common_prop(facts, key);
+        keys->slots[key] = (ss_slot){0};
+        if (prop != NULL && !is_said_by_elements(facts, key))
+            SS_TRY_IN(set_key(keys, prop, layer, err), err, "line %" PRId64 ": <prop>", prop->line);
     }
+    SS_TRY(ss_scenario_resolve_platform(keys, err));
+    for (ss_key key = 0; key < SS_KEY_COUNT; key++)
+        if (keys->slots[key].origin.layer == LENT_LAYER)
+            ss_xml_note(keys, lent_prop(facts, scope, key),
+                        "also taken for the hosts that have none");
+    return SS_OK;
 }
 
-/* Warns once for each key that some prop would give another value than the one in force. */
-static void note_unused_props(const ss_scenario *scenario, const ss_xml_survey *survey,
-                              const ss_xml_prop *const chosen[SS_KEY_COUNT])
+/* NULL if the prop acts, or has the value of the one that does. */
+static const char *why_idle(const ss_scenario *scenario, const ss_xml_facts *facts,
+                            const ss_xml_prop *prop, const bool *has_hosts)
 {
+    if (prop->scope < 0 || !has_hosts[prop->scope])
+        return "no effect, since it covers no host";
+    if (prop->key == SS_KEY_PLATFORM_DESCRIPTION)
+        return NULL;
+    bool is_node_key = ss_is_node_key(prop->key);
+    const ss_xml_prop *used = is_node_key ? own_prop(&facts->survey, prop->scope, prop->key)
+                                          : common_prop(facts, prop->key);
+    if (used == NULL)
+        return "no effect, since it is the whole platform's; put it on the outermost zone";
+    if (!ss_equal(used->value, prop->value))
+        return ss_format(scenario->pool,
+                         "no effect, since %s hosts have the %.80s of line %" PRId64,
+                         is_node_key ? "its" : "all", used->value, used->line);
+    bool is_idle_network = prop->key == SS_KEY_NETWORK && !ss_is(scenario, SS_KEY_NETWORK, "rail");
+    return is_idle_network || is_said_by_elements(facts, prop->key) ? SAID_BY_ELEMENTS : NULL;
+}
+
+void ss_xml_note_idle_props(const ss_scenario *scenario, const ss_xml_facts *facts)
+{
+    const ss_xml_survey *survey = &facts->survey;
+    bool *has_hosts = SS_NEW(scenario->pool, bool, survey->scopes.count);
+    for (int64_t i = 0; i < facts->hosts.count; i++)
+        for (int64_t scope = facts->hosts.items[i].scope; scope >= 0 && !has_hosts[scope];
+             scope = survey->scopes.items[scope].parent)
+            has_hosts[scope] = true;
     bool is_noted[SS_KEY_COUNT] = {0};
     for (int64_t i = 0; i < survey->props.count; i++) {
-        const ss_xml_prop *prop = &survey->props.items[i], *used = chosen[prop->key];
-        if (is_noted[prop->key] || (used != NULL && ss_equal(used->value, prop->value)))
-            continue;
-        is_noted[prop->key] = true;
+        const ss_xml_prop *prop = &survey->props.items[i];
         const char *reason =
-            used == NULL ? "props count only on the outermost zone or the first host"
-                         : ss_format(scenario->pool, "all hosts have the %.80s of line %" PRId64,
-                                     used->value, used->line);
-        ss_note(scenario, ss_format(scenario->pool,
-                                    "%s %.80s in the XML (line %" PRId64 "): no effect, since %s",
-                                    ss_xml_prop_id(scenario->pool, prop->key), prop->value,
-                                    prop->line, reason));
+            is_noted[prop->key] ? NULL : why_idle(scenario, facts, prop, has_hosts);
+        if (reason != NULL)
+            ss_xml_note(scenario, prop, reason);
+        is_noted[prop->key] |= reason != NULL;
     }
+}
+
+static bool is_near(double a, double b)
+{
+    return fabs(a / b - 1) < 1e-9;
 }
 
 /* `simshard platform` writes this prop beside links that agree with it, which needs no warning. */
-static bool is_intra_bandwidth_used(const ss_scenario *scenario, const ss_xml_facts *facts)
+static bool is_intra_bandwidth_used(const ss_scenario *keys, const ss_xml_facts *facts)
 {
-    double rate = ss_real(scenario, SS_KEY_INTRA_BANDWIDTH);
-    double peers = fmax(ss_real(scenario, SS_KEY_GPUS_PER_NODE) - 1, 1);
-    for (int64_t i = 0; i < facts->wire_count; i++) {
-        double share = rate / facts->wires[i].bytes_per_s;
-        if (fabs(share - 1) < 1e-9 || fabs(share / peers - 1) < 1e-9)
+    double rate = ss_real(keys, SS_KEY_INTRA_BANDWIDTH);
+    double peers = fmax(ss_real(keys, SS_KEY_GPUS_PER_NODE) - 1, 1);
+    for (int64_t i = 0; i < facts->wires.count; i++)
+        if (is_near(rate, facts->wires.items[i].bytes_per_s) ||
+            is_near(rate / peers, facts->wires.items[i].bytes_per_s))
             return true;
+    return ss_is(keys, SS_KEY_INTRA, "links") || ss_is(keys, SS_KEY_INTRA, "cube_mesh");
+}
+
+void ss_xml_note_overruled_props(const ss_scenario *keys, const ss_xml_facts *facts, int64_t scope,
+                                 double flops_per_s)
+{
+    static const ss_key of_elements[] = {SS_KEY_GPU_FLOPS, SS_KEY_INTRA_BANDWIDTH,
+                                         SS_KEY_INTRA_LATENCY, SS_KEY_NIC_BANDWIDTH,
+                                         SS_KEY_NIC_LATENCY};
+    for (int i = 0; i < SS_COUNT(of_elements); i++) {
+        ss_key key = of_elements[i];
+        const ss_xml_prop *prop = ss_xml_find_prop(&facts->survey, scope, key);
+        if (prop == NULL || !ss_given(keys, key) ||
+            (key == SS_KEY_GPU_FLOPS && is_near(ss_real(keys, key), flops_per_s)) ||
+            (key == SS_KEY_INTRA_BANDWIDTH && is_intra_bandwidth_used(keys, facts)))
+            continue;
+        ss_xml_note(keys, prop, SAID_BY_ELEMENTS);
     }
-    return ss_is(scenario, SS_KEY_INTRA, "links") || ss_is(scenario, SS_KEY_INTRA, "cube_mesh");
-}
-
-static void note_props_of_elements(const ss_scenario *scenario, const ss_xml_facts *facts,
-                                   const ss_xml_prop *const chosen[SS_KEY_COUNT])
-{
-    static const ss_key keys[] = {
-        SS_KEY_GPU_FLOPS,   SS_KEY_INTRA_BANDWIDTH, SS_KEY_INTRA_LATENCY,  SS_KEY_NIC_BANDWIDTH,
-        SS_KEY_NIC_LATENCY, SS_KEY_NETWORK,         SS_KEY_NODES_PER_LEAF, SS_KEY_OVERSUBSCRIPTION};
-    for (int i = 0; i < SS_COUNT(keys); i++)
-        if (chosen[keys[i]] != NULL &&
-            !(keys[i] == SS_KEY_INTRA_BANDWIDTH && is_intra_bandwidth_used(scenario, facts)))
-            ss_note(scenario,
-                    ss_format(scenario->pool,
-                              "%s in the XML (line %" PRId64
-                              "): no effect, since its hosts, links and routes say that",
-                              ss_xml_prop_id(scenario->pool, keys[i]), chosen[keys[i]]->line));
-}
-
-int ss_xml_apply_props(ss_scenario *scenario, const ss_xml_survey *survey,
-                       const ss_xml_facts *facts, ss_error *err)
-{
-    const ss_xml_prop *chosen[SS_KEY_COUNT] = {0};
-    choose_props(chosen, scenario->pool, survey, facts->first_host_props);
-    ss_slot base = scenario->slots[SS_KEY_PLATFORM];
-    const ss_source *source = scenario->platform_source;
-    scenario->slots[SS_KEY_PLATFORM] = (ss_slot){0};
-    scenario->platform_source = NULL;
-    for (ss_key key = 0; key < SS_KEY_COUNT; key++)
-        if (chosen[key] != NULL)
-            SS_TRY_IN(set_key(scenario, key, chosen[key]->value, err), err,
-                      "line %" PRId64 ": <prop>", chosen[key]->line);
-    scenario->slots[SS_KEY_GPU_FLOPS] =
-        (ss_slot){ss_json_own(scenario->pool, cJSON_CreateNumber(facts->flops_per_s)), origin};
-    SS_TRY(ss_scenario_resolve_platform(scenario, err));
-    scenario->slots[SS_KEY_PLATFORM] = base;
-    scenario->platform_source = source;
-    note_unused_props(scenario, survey, chosen);
-    note_props_of_elements(scenario, facts, chosen);
-    assume_the_rest(scenario);
-    return SS_OK;
 }

@@ -55,18 +55,68 @@ static int refuse_prop(const scanner *s, const char *id, ss_error *err)
                       id);
 }
 
+int64_t ss_xml_scope_of(const ss_xml_survey *survey, const char *host)
+{
+    return ss_map_find(&survey->scope_of_host, ss_hash_text(0, host));
+}
+
+static int64_t scope_around(const ss_xml_element *element)
+{
+    return element->depth > 1 ? element->parent->scope : -1;
+}
+
+static void add_host(const scanner *s, const char *name, int64_t scope)
+{
+    ss_map_intern(s->pool, &s->survey->scope_of_host, ss_hash_text(0, name), scope);
+}
+
+/* SimGrid's C API does not tell a host's zone, so a cluster's hosts are known by their names. */
+static void add_numbered_hosts(const scanner *s, const ss_xml_element *cluster, int64_t count)
+{
+    ss_buffer name = ss_buffer_new(ss_pool_new());
+    ss_integers numbers = ss_xml_radical(name.pool, cluster, count);
+    for (int64_t i = 0; i < numbers.count; i++) {
+        ss_buffer_clear(&name);
+        ss_appendf(&name, "%s%" PRId64 "%s", ss_xml_attribute(cluster, "prefix"), numbers.items[i],
+                   ss_xml_attribute(cluster, "suffix"));
+        add_host(s, name.bytes, cluster->scope);
+    }
+    ss_pool_free(name.pool);
+}
+
+/* `hosts` is how many the element itself makes. */
+static void open_scope(const scanner *s, ss_xml_element *element, int64_t hosts)
+{
+    bool is_zone = element->routing[0] != '\0';
+    if (!is_zone && hosts == 0)
+        return;
+    element->scope = s->survey->scopes.count;
+    SS_PUSH(s->pool, s->survey->scopes,
+            (ss_xml_scope){scope_around(element), -1, element->depth, is_zone});
+    if (*ss_xml_attribute(element, "radical") != '\0')
+        add_numbered_hosts(s, element, hosts);
+    else if (!is_zone)
+        add_host(s, ss_xml_attribute(element, "id"), element->scope);
+}
+
+static void add_prop(const scanner *s, const ss_xml_element *element, ss_key key)
+{
+    ss_xml_survey *survey = s->survey;
+    ss_xml_prop prop = {key, ss_format(s->pool, "%s", ss_xml_attribute(element, "value")),
+                        element->line, scope_around(element), -1};
+    if (prop.scope >= 0) {
+        prop.earlier = survey->scopes.items[prop.scope].last_prop;
+        survey->scopes.items[prop.scope].last_prop = survey->props.count;
+    }
+    SS_PUSH(s->pool, survey->props, prop);
+}
+
 static int read_prop(scanner *s, const ss_xml_element *prop, ss_error *err)
 {
     const char *id = ss_xml_attribute(prop, "id");
-    const ss_xml_element *owner = prop->parent;
-    bool is_cluster = ss_xml_is(owner, "cluster");
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
         if (s->prop_ids[key] != NULL && ss_equal(id, s->prop_ids[key])) {
-            const char *value = ss_format(s->pool, "%s", ss_xml_attribute(prop, "value"));
-            SS_PUSH(s->pool, s->survey->props,
-                    (ss_xml_prop){key, value, prop->line,
-                                  owner->depth == 1 && (is_cluster || owner->routing[0] != '\0'),
-                                  is_cluster || ss_xml_is(owner, "host")});
+            add_prop(s, prop, key);
             return SS_OK;
         }
     if (is_meant_for_us(s->pool, id))
@@ -87,9 +137,12 @@ static int visit(void *context, ss_xml_element *element, ss_error *err)
 {
     static const char *const dropped[] = {"config", "trace", "trace_connect", NULL};
     scanner *s = context;
+    element->scope = -1;
     if (ss_xml_is(element, "prop"))
         return read_prop(s, element, err);
+    int64_t hosts_before = s->size.hosts;
     SS_TRY(ss_xml_size_add(&s->size, element, err));
+    open_scope(s, element, s->size.hosts - hosts_before);
     list_files(s, element);
     ss_xml_unused_add(&s->unused, element);
     if (ss_find_word(dropped, element->name) >= 0)

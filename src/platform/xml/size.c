@@ -27,15 +27,33 @@ static int64_t take_number(const char **at)
     return number;
 }
 
+/* Reads "8" or "0-3", and returns its last number. */
+static int64_t take_range(int64_t *first, const char **at)
+{
+    *first = take_number(at);
+    if (**at != '-')
+        return *first;
+    ++*at;
+    return take_number(at);
+}
+
+ss_integers ss_xml_radical(ss_pool *pool, const ss_xml_element *cluster, int64_t most)
+{
+    ss_integers numbers = {0};
+    const char *at = ss_xml_attribute(cluster, "radical");
+    do {
+        int64_t number, last = take_range(&number, &at);
+        while (number <= last && numbers.count < most)
+            SS_PUSH(pool, numbers, number++);
+    } while (*at++ == ',');
+    return numbers;
+}
+
 static int count_radical(int64_t *out, const char *radical, ss_error *err)
 {
     *out = 0;
     for (const char *at = radical;; at++) {
-        int64_t first = take_number(&at), last = first;
-        if (*at == '-') {
-            at++;
-            last = take_number(&at);
-        }
+        int64_t first, last = take_range(&first, &at);
         if (first < 0 || last < first || (*at != ',' && *at != '\0'))
             return ss_invalid(err, "radical \"%.60s\" is not valid; expected one like 0-3,8,10-11",
                               radical);

@@ -15,6 +15,9 @@ typedef struct {
 /* Adds what the element makes, and refuses a total above a limit. */
 int ss_xml_size_add(ss_xml_size *total, ss_xml_element *element, ss_error *err);
 
+/* The numbers in the names of a cluster's or cabinet's first hosts, once its size was accepted. */
+ss_integers ss_xml_radical(ss_pool *pool, const ss_xml_element *cluster, int64_t most);
+
 bool ss_xml_is_flat(const ss_xml_element *cluster);
 
 /* Whether its radical names more hosts than its topology has room for. */

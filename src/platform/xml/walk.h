@@ -15,6 +15,7 @@ struct ss_xml_element {
     int depth; /* 1 directly under <platform> */
     int64_t line;
     int64_t members;  /* for a visitor to count in */
+    int64_t scope;    /* likewise for a visitor's own use */
     ss_xml_edit edit; /* for a visitor to set */
 };
 

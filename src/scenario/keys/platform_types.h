@@ -9,7 +9,22 @@ static const ss_type link_row = {LIST(text, 1, SS_MAX_GPUS_PER_NODE)};
 static const ss_type link_matrix = {LIST(link_row, 1, SS_MAX_GPUS_PER_NODE)};
 static const ss_type fabric = {
     WORDS("infiniband", "roce", "efa", "slingshot", "omnipath", "tcpx", "ethernet")};
-static const ss_type network = {WORDS("switch", "fat_tree", "ring")};
+static const ss_type network = {WORDS("switch", "fat_tree", "ring", "rail")};
+
+static const ss_type tier = {FIELDS(REQUIRED("nodes", ranks), OPTIONAL("oversubscription", ratio))};
+static const ss_type tiers = {LIST(tier, 0, 8)};
+
+/* Each field but the first is a "node key": it stands for the `platform` key of its name. */
+static const ss_type node_count = {WHOLE(0, SS_MAX_GPUS)};
+static const ss_type node_entry = {
+    FIELDS(OPTIONAL("count", node_count), OPTIONAL("gpu", gpu), OPTIONAL("gpu_flops", flops_rate),
+           OPTIONAL("gpu_memory", capacity), OPTIONAL("gpu_memory_bandwidth", rate),
+           OPTIONAL("host_memory", capacity), OPTIONAL("host_bandwidth", rate),
+           OPTIONAL("gpus_per_node", per_node), OPTIONAL("intra", intra),
+           OPTIONAL("links", link_matrix), OPTIONAL("intra_bandwidth", rate),
+           OPTIONAL("intra_latency", latency), OPTIONAL("nics_per_node", nic_count),
+           OPTIONAL("nic_bandwidth", rate), OPTIONAL("nic_latency", latency))};
+static const ss_type node_entries = {LIST(node_entry, 0, 1024)};
 
 static const ss_type calibration_version = {WHOLE(1, 2)};
 

@@ -2,10 +2,8 @@
 
 #include "io/file.h"
 #include "io/text.h"
-#include "platform/xml/props.h"
+#include "platform/xml/hosts.h"
 #include "sim/simgrid/probe_server.h"
-
-#include <math.h>
 
 /* SimGrid takes a bare 400 for bytes per second, and gives a Wi-Fi link the rate 1 or less. */
 #define LEAST_BYTES_PER_S 1e4
@@ -16,8 +14,7 @@ typedef struct {
     const char *label;
     ss_child server;
     FILE *log;
-    ss_texts host_names, link_names;
-    SS_VECTOR(ss_wire) wires;
+    ss_xml_facts facts;
     ss_map route_start, delay_links;
     ss_integers routes; /* each a count and so many links */
 } probe;
@@ -32,10 +29,11 @@ static void release_probe(void *object)
 static int64_t delay_link(probe *p, double latency_s)
 {
     ss_pool *pool = p->routing.pool;
-    int64_t link = ss_map_intern(pool, &p->delay_links, ss_hash_real(0, latency_s), p->wires.count);
-    if (link == p->wires.count) {
-        SS_PUSH(pool, p->wires, (ss_wire){UNLIMITED_BYTES_PER_S, latency_s, false});
-        SS_PUSH(pool, p->link_names, "distance");
+    int64_t link =
+        ss_map_intern(pool, &p->delay_links, ss_hash_real(0, latency_s), p->facts.wires.count);
+    if (link == p->facts.wires.count) {
+        SS_PUSH(pool, p->facts.wires, (ss_wire){UNLIMITED_BYTES_PER_S, latency_s, false});
+        SS_PUSH(pool, p->facts.wire_names, "distance");
     }
     return link;
 }
@@ -71,9 +69,9 @@ static int route(ss_routing *self, ss_integers *links, int64_t from, int64_t to,
     if (start < 0) {
         start = p->routes.count;
         if (!ask_route(p, from, to))
-            return ss_invalid(err,
-                              "%s: there is no route from host %.80s to host %.80s; add a <route>",
-                              p->label, p->host_names.items[from], p->host_names.items[to]);
+            return ss_invalid(
+                err, "%s: there is no route from host %.80s to host %.80s; add a <route>", p->label,
+                p->facts.hosts.items[from].name, p->facts.hosts.items[to].name);
         ss_map_intern(self->pool, &p->route_start, key, start);
     }
     for (int64_t i = 1; i <= p->routes.items[start]; i++) {
@@ -81,14 +79,14 @@ static int route(ss_routing *self, ss_integers *links, int64_t from, int64_t to,
         if (link < 0)
             return ss_invalid(err,
                               "%s: the route from host %.80s has a link that SimGrid does not list",
-                              p->label, p->host_names.items[from]);
-        ss_wire found = p->wires.items[link];
+                              p->label, p->facts.hosts.items[from].name);
+        ss_wire found = p->facts.wires.items[link];
         if (!(found.bytes_per_s >= LEAST_BYTES_PER_S) || !(found.latency_s >= 0))
             return ss_invalid(
                 err,
                 "%s: link %.80s needs one bandwidth of 10kBps or more, with its unit, "
                 "and a latency of 0 or more",
-                p->label, p->link_names.items[link]);
+                p->label, p->facts.wire_names.items[link]);
         SS_PUSH(self->pool, *links, link);
     }
     return SS_OK;
@@ -96,12 +94,12 @@ static int route(ss_routing *self, ss_integers *links, int64_t from, int64_t to,
 
 static ss_wire wire(const ss_routing *self, int64_t link)
 {
-    return ((const probe *)self)->wires.items[link];
+    return ((const probe *)self)->facts.wires.items[link];
 }
 
 static const char *name(const ss_routing *self, int64_t link)
 {
-    return ((const probe *)self)->link_names.items[link];
+    return ((const probe *)self)->facts.wire_names.items[link];
 }
 
 /* Makes one message of what SimGrid printed before it gave up. */
@@ -159,47 +157,40 @@ static double number_at(const cJSON *item, int index)
     return cJSON_GetNumberValue(cJSON_GetArrayItem(item, index));
 }
 
-static int read_hosts(ss_hosts *out, double *fastest, probe *p, const cJSON *inventory,
-                      ss_error *err)
+static int read_inventory(probe *p, const cJSON *inventory, ss_error *err)
 {
     ss_pool *pool = p->routing.pool;
-    ss_reals speeds = {0};
     SS_JSON_EACH (host, ss_json_get(inventory, "hosts")) {
+        const char *id = host->child->valuestring;
         if (!(number_at(host, 1) > 0))
-            return ss_invalid(err, "%s: host %.80s needs a speed above 0", p->label,
-                              host->child->valuestring);
-        SS_PUSH(pool, p->host_names, host->child->valuestring);
-        SS_PUSH(pool, speeds, number_at(host, 1));
-        *fastest = fmax(*fastest, number_at(host, 1));
+            return ss_invalid(err, "%s: host %.80s needs a speed above 0", p->label, id);
+        SS_PUSH(pool, p->facts.hosts,
+                (ss_xml_host){id, ss_xml_scope_of(&p->facts.survey, id), number_at(host, 1)});
     }
-    if (speeds.count == 0)
+    if (p->facts.hosts.count == 0)
         return ss_invalid(err, "%s: the platform has no <host>; each one is a GPU", p->label);
-    for (int64_t i = 0; i < speeds.count; i++)
-        speeds.items[i] /= *fastest;
     SS_JSON_EACH (link, ss_json_get(inventory, "links")) {
-        SS_PUSH(pool, p->link_names, link->child->valuestring);
-        SS_PUSH(pool, p->wires,
+        SS_PUSH(pool, p->facts.wire_names, link->child->valuestring);
+        SS_PUSH(pool, p->facts.wires,
                 (ss_wire){number_at(link, 1), number_at(link, 2), number_at(link, 3) != 0});
     }
-    *out = (ss_hosts){&p->routing, speeds.count, speeds.items};
     return SS_OK;
 }
 
 int ss_probe_platform(ss_hosts *out, ss_scenario *scenario, ss_error *err)
 {
     const ss_source *source = scenario->platform_source;
-    ss_xml_survey survey;
-    SS_TRY(ss_xml_scan(&survey, scenario->pool, source, err));
-    for (int64_t i = 0; i < survey.notes.count; i++)
-        ss_note(scenario, survey.notes.items[i]);
     probe *p = SS_NEW(scenario->pool, probe, 1);
     p->routing = (ss_routing){route, wire, name, scenario->pool};
     p->label = source->label;
+    ss_xml_survey *survey = &p->facts.survey;
+    SS_TRY(ss_xml_scan(survey, scenario->pool, source, err));
+    for (int64_t i = 0; i < survey->notes.count; i++)
+        ss_note(scenario, survey->notes.items[i]);
     const cJSON *inventory = NULL;
-    double fastest = 0;
-    SS_TRY(start_server(&inventory, p, survey.loadable, source->folder, err));
-    SS_TRY(read_hosts(out, &fastest, p, inventory, err));
-    ss_xml_facts facts = {ss_json_get(inventory, "props"), fastest, p->wires.items, p->wires.count};
-    SS_TRY_IN(ss_xml_apply_props(scenario, &survey, &facts, err), err, "%s", p->label);
+    SS_TRY(start_server(&inventory, p, survey->loadable, source->folder, err));
+    SS_TRY(read_inventory(p, inventory, err));
+    SS_TRY_IN(ss_xml_read_hosts(out, scenario, &p->facts, err), err, "%s", p->label);
+    out->routing = &p->routing;
     return SS_OK;
 }

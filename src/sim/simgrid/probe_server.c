@@ -1,8 +1,8 @@
 #include "sim/simgrid/probe_server.h"
 
 #include "base/map.h"
+#include "io/json.h"
 #include "io/text.h"
-#include "platform/xml/scan.h"
 
 #include <simgrid/engine.h>
 #include <simgrid/host.h>
@@ -35,16 +35,6 @@ static void add_item(cJSON *list, const char *name, const double *numbers, int c
     cJSON_AddItemToArray(list, item);
 }
 
-static void add_first_host_props(cJSON *props, const server *s)
-{
-    for (ss_key key = 0; key < SS_KEY_COUNT; key++) {
-        const char *id = ss_xml_prop_id(s->pool, key);
-        const char *value = id != NULL ? sg_host_get_property_value(s->hosts[0], id) : NULL;
-        if (value != NULL)
-            cJSON_AddStringToObject(props, id, value);
-    }
-}
-
 /* All cores, in the host's pstate, scaled by its speed profile. */
 static double flops_per_s(const_sg_host_t host)
 {
@@ -68,8 +58,6 @@ static const char *inventory(server *s)
         add_item(links, sg_link_get_name(list[i]), facts, SS_COUNT(facts));
         ss_map_intern(s->pool, &s->link_numbers, ss_hash(0, (uintptr_t)list[i]), i);
     }
-    if (host_count > 0)
-        add_first_host_props(cJSON_AddObjectToObject(json, "props"), s);
     return ss_json_print(s->pool, json);
 }
 

@@ -11,9 +11,9 @@ typedef struct {
 } ss_route_header;
 
 /*
- * Sends a length and that much JSON: "hosts" as [name, speed] in natural order, "links" as [name,
- * rate, latency, shared] and the first host's "props". Then answers each pair of host numbers with
- * a header and so many link numbers. The length and all those numbers are int64_t.
+ * Sends a length and that much JSON: "hosts" as [name, speed] in natural order, and "links" as
+ * [name, rate, latency, shared]. Then answers each pair of host numbers with a header and so many
+ * link numbers. The length and all those numbers are int64_t.
  */
 _Noreturn void ss_serve_platform(const ss_child *parent, const ss_engine_setup *setup);
 
