@@ -18,11 +18,12 @@ int ss_mesh_complete(ss_mesh *mesh, ss_pool *pool, ss_error *err)
         }
     if (mesh->ranks % taken != 0)
         return ss_invalid(err, "%s does not divide gpus %" PRId64, product.bytes, mesh->ranks);
+    int64_t left = mesh->ranks / taken;
     for (int64_t open = -1; open <= 0; open++)
         for (ss_mesh_axis *axis = mesh->axes; axis < mesh->axes + mesh->count; axis++)
             if (axis->size == open) {
-                axis->size = mesh->ranks / taken;
-                taken = mesh->ranks;
+                axis->size = left;
+                left = 1;
             }
     return SS_OK;
 }

@@ -82,9 +82,9 @@ void ss_run_pass(ss_passes *passes, ss_action_kind kind, int64_t chunk, bool is_
     void *state = passes->wrapper_state;
     ss_pass pass = {ss_chunk_blocks(passes->model, chunk), kind != SS_ACTION_FORWARD,
                     ss_makes_gradients(kind), is_last_micro_batch};
-const ss_block *blocks = passes->model->blocks.items;
-int64_t last = pass.blocks.start + pass.blocks.length - 1;
-bool has_outside = pass.blocks.length > 0 && blocks[last].kind->is_outside_model;
+    const ss_block *blocks = passes->model->blocks.items;
+    int64_t last = pass.blocks.start + pass.blocks.length - 1;
+    bool has_outside = pass.blocks.length > 0 && blocks[last].kind->is_outside_model;
     pass.blocks.length -= has_outside;
     if (has_outside && pass.is_backward)
         run_block(passes, &blocks[last], kind);

@@ -17,7 +17,7 @@
 static double traffic_bytes(const ss_distributor *d, int64_t elements, int states,
                             int64_t state_bytes)
 {
-    double bytes = (double)(3 * d->storage->element_bytes + 2 * states * state_bytes);
+    double bytes = (double)(3 * d->storage->element_bytes + 2 * state_bytes * states);
     bool is_fused = d->optimizer->is_fused && !d->optimizer->uses_blocks;
     return (double)elements * bytes * (is_fused ? 1 : d->plan->k->foreach_traffic);
 }
