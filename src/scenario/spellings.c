@@ -95,8 +95,15 @@ static bool lists(const spelling *row, const char *typed)
 /* Python prints a constant after its module or class: torch.bfloat16. */
 static const char *without_module(const char *typed)
 {
-    static const char *const modules[] = {"torch.optim.", "torch.", "jnp.", "ShardingStrategy.",
-                                          "BackwardPrefetch."};
+    static const char *const modules[] = {"torch.optim.",
+                                          "torch.",
+                                          "jnp.",
+                                          "ShardingStrategy.",
+                                          "BackwardPrefetch.",
+                                          "ShardingType.",
+                                          "EmbeddingComputeKernel.",
+                                          "DataType.",
+                                          "PoolingType."};
     for (int i = 0; i < SS_COUNT(modules); i++)
         if (ss_starts_with(typed, modules[i]))
             return typed + strlen(modules[i]);

@@ -94,6 +94,7 @@ int ss_training_bounds(ss_bounds *out, const ss_training *t, ss_error *err)
                        SS_NEW(pool, double, places),
                        t->dp.kind->shards_weights || t->dp.kind->zero_stage > 0,
                        cuts_weights(t),
+                       t->dp.slices_over_all ? ss_axis_named(&t->plan->mesh, "replica").count : 0,
                        ss_given(t->plan->scenario, SS_KEY_N_SHARDS)
                            ? ss_axis_named(&t->plan->mesh, "shard").count
                            : 0};
@@ -112,6 +113,8 @@ int ss_training_bounds(ss_bounds *out, const ss_training *t, ss_error *err)
 bool ss_bounds_allow(const ss_bounds *bounds, const ss_plan *plan, int64_t shards)
 {
     shards = bounds->given_shards > 0 ? bounds->given_shards : shards;
+    if (shards > 1 && shards == bounds->same_as_one)
+        return false;
     double capacity_bytes = 0;
     for (int type = 0; type < plan->devices.count; type++)
         capacity_bytes = fmax(capacity_bytes, plan->devices.of[type].gpu->memory_bytes);

@@ -15,6 +15,7 @@ typedef struct {
         *activation_bytes; /* per place in the pipeline; the first with n_shards 1 */
     bool takes_shards;     /* n_shards may be above 1, */
     bool shards_state;     /* and then divides `state_bytes` */
+    int64_t same_as_one;   /* an n_shards that only repeats 1, as all ranks do under zero1; or 0 */
     int64_t given_shards;  /* what the scenario's own n_shards comes to, or 0 */
 } ss_bounds;
 

@@ -22,7 +22,7 @@ static void review_hardware_keys(const ss_plan *plan)
             type->intra == SS_LINKS ||
             (type->intra != SS_PCIE && cluster->nodes > 1 && ss_nics_use_pcie(type)) ||
             (type->intra == SS_PCIE && !ss_given(s, SS_KEY_INTRA_BANDWIDTH));
-    bool has_tables = plan->may_use_host_memory, sends = plan->messages.count > 0;
+    bool uses_host = plan->may_use_host_memory, sends = plan->messages.count > 0;
     bool holds_tensors = !ss_workload_of(s)->holds_no_tensors;
     SS_KEYS_NEED(s, sends, "ranks that communicate", SS_KEY_COMM_MODEL, SS_KEY_ALGORITHM,
                  SS_KEY_PROTOCOL, SS_KEY_RING);
@@ -34,9 +34,10 @@ static void review_hardware_keys(const ss_plan *plan)
     SS_KEYS_NEED(s, !plan->comm->is_ideal, "comm.model nccl", SS_KEY_FABRIC, SS_KEY_NETWORK_WAIT);
     SS_KEYS_NEED(s, sends && cluster->most_ranks_per_node > 1, "traffic inside a node",
                  SS_KEY_INTRA, SS_KEY_LINKS, SS_KEY_INTRA_BANDWIDTH, SS_KEY_INTRA_LATENCY);
-    SS_KEYS_NEED(s, has_tables, "embedding tables in host memory", SS_KEY_HOST_MEMORY);
-    SS_KEYS_NEED(s, has_tables || talks_over_pcie,
-                 "embedding tables in host memory, or GPUs that talk over PCIe",
+    SS_KEYS_NEED(s, uses_host, "offloading, or embedding tables in host memory",
+                 SS_KEY_HOST_MEMORY);
+    SS_KEYS_NEED(s, uses_host || talks_over_pcie,
+                 "offloading, embedding tables in host memory, or GPUs that talk over PCIe",
                  SS_KEY_HOST_BANDWIDTH);
     SS_KEYS_NEED(s, plan->grad_accum > 0, "a model", SS_KEY_GPU_FLOPS);
     SS_KEYS_NEED(s, holds_tensors, "a model or a resharding", SS_KEY_GPU_MEMORY,

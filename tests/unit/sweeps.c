@@ -56,13 +56,20 @@ TEST(one_scenario_serves_any_gpu_count)
     }
 }
 
+/* Under zero1, one group of all ranks is the same as n_shards 1. */
+static bool repeats_one_shard(const char *members, const ss_row *row)
+{
+    return strstr(members, "megatron-core") != NULL && ss_row_number(row, SS_COLUMN_N_SHARDS) > 1 &&
+           ss_row_number(row, SS_COLUMN_N_REPLICAS) == 1;
+}
+
 static void check_search(const char *members, const char *axes)
 {
     enum { TOP = 5 };
     rows all = swept(TEXT("%s'sweep': {%s}", members, axes)), best = {0};
     ss_heap times = {0};
     for (int64_t i = 0; i < all.count; i++)
-        if (ss_row_is(&all.items[i], "ok"))
+        if (ss_row_is(&all.items[i], "ok") && !repeats_one_shard(members, &all.items[i]))
             ss_heap_push(pool, &times,
                          (ss_ranked){ss_row_number(&all.items[i], SS_COLUMN_TIME), i});
     ss_sweep sweep = sweep_of(members, &best);
