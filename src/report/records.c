@@ -68,8 +68,9 @@ void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *ou
                            has_memory ? ranks->hbm_bytes[rank] : NAN,
                            has_memory ? ranks->ddr_bytes[rank] : NAN};
         ss_short_text texts[SS_COUNT(values)];
-        const char *cells[SS_RANK_COLUMN_COUNT] = {[SS_RANK_FINGERPRINT] =
-                                                       sweep->header->fingerprint};
+        const char *cells[SS_RANK_COLUMN_COUNT] = {
+            [SS_RANK_FINGERPRINT] = sweep->header->fingerprint,
+            [SS_RANK_GPU] = ss_device_of_rank(outcome->plan, rank)->gpu->name};
         for (int i = 0; i < SS_COUNT(values); i++) {
             texts[i] = ss_exact(values[i]);
             cells[i] = isnan(values[i]) ? "" : texts[i].text;

@@ -9,8 +9,9 @@ const ss_column_info ss_columns[SS_COLUMN_COUNT] = {
 };
 
 const char *const ss_rank_columns[SS_RANK_COLUMN_COUNT] = {
-    "point",  "rank",        "node",           "compute_s",      "exposed_comm_s",
-    "idle_s", "optimizer_s", "peak_hbm_bytes", "peak_ddr_bytes", "fingerprint"};
+    "point",          "rank",        "node",        "compute_s",
+    "exposed_comm_s", "idle_s",      "optimizer_s", "peak_hbm_bytes",
+    "peak_ddr_bytes", "fingerprint", "gpu"};
 
 int ss_column_find(const char *name)
 {

@@ -35,6 +35,7 @@ typedef enum {
     SS_RANK_PEAK_HBM,
     SS_RANK_PEAK_DDR,
     SS_RANK_FINGERPRINT,
+    SS_RANK_GPU,
     SS_RANK_COLUMN_COUNT
 } ss_rank_column;
 

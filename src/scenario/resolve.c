@@ -226,7 +226,7 @@ static int refuse_foreign_keys(const ss_scenario *scenario, ss_error *err)
     return SS_OK;
 }
 
-static int fill_defaults(ss_scenario *scenario, ss_error *err)
+static int fill_defaults(ss_scenario *scenario, const char *gpu, ss_error *err)
 {
     const cJSON *all = ss_shipped_json("src/data/defaults.json");
     const char *name = ss_text(scenario, SS_KEY_FRAMEWORK);
@@ -244,7 +244,6 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
         SS_TRY(fill(scenario, ss_json_get(all, "with_pipeline"), err));
     if (ss_flag(scenario, SS_KEY_COMPILE))
         SS_TRY(fill(scenario, ss_json_get(all, "with_compile"), err));
-    const char *gpu = ss_text(scenario, SS_KEY_GPU);
     const cJSON *facts = ss_json_get(ss_shipped_json("src/data/gpus.json"), gpu != NULL ? gpu : "");
     SS_TRY(fill(scenario,
                 ss_json_get(ss_json_get(all, "generations"), ss_json_text(facts, "generation", "")),
@@ -252,6 +251,13 @@ static int fill_defaults(ss_scenario *scenario, ss_error *err)
 
     fill_from_table(scenario, false);
     return SS_OK;
+}
+
+int ss_scenario_adopt_gpu(ss_scenario *scenario, const char *gpu, ss_error *err)
+{
+    if (!ss_given(scenario, SS_KEY_ATTENTION))
+        scenario->slots[SS_KEY_ATTENTION] = (ss_slot){0};
+    return fill_defaults(scenario, gpu, err);
 }
 
 /* A convolution cuts its samples before it has a mesh, which is what settles a -1 for the others.
@@ -281,5 +287,5 @@ int ss_scenario_resolve(ss_scenario *scenario, ss_error *err)
     drop_if_below(scenario, SS_KEY_GRAD_ACCUM, SS_KEY_GLOBAL_BATCH);
     drop_if_below(scenario, SS_KEY_GLOBAL_BATCH, SS_KEY_GRAD_ACCUM);
     SS_TRY(settle_spatial_shards(scenario, err));
-    return fill_defaults(scenario, err);
+    return fill_defaults(scenario, ss_text(scenario, SS_KEY_GPU), err);
 }

@@ -75,6 +75,9 @@ int ss_scenario_resolve(ss_scenario *scenario, ss_error *err);
 /* The same for the `platform` keys alone. */
 int ss_scenario_resolve_platform(ss_scenario *scenario, ss_error *err);
 
+/* Gives a resolved scenario the defaults of a GPU that only XML or platform.nodes names. */
+int ss_scenario_adopt_gpu(ss_scenario *scenario, const char *gpu, ss_error *err);
+
 /* The value in force at any path that ss_scenario_set takes, or NULL. */
 const cJSON *ss_scenario_value_at(const ss_scenario *scenario, const char *path);
 

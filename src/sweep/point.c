@@ -46,6 +46,8 @@ int ss_point_prepare_on(ss_plan *out, ss_scenario *scenario, ss_machine machine,
     *out = (ss_plan){
         .pool = pool, .scenario = scenario, .cluster = cluster, .comm = SS_NEW(pool, ss_comm, 1)};
     SS_TRY(ss_cluster_init(cluster, scenario, machine, hosts, boost, err));
+    if (hosts != NULL || machine.types->label != NULL)
+        SS_TRY(ss_scenario_adopt_gpu(scenario, machine.types->gpu.name, err));
     SS_TRY(set_up_devices(out, err));
     return ss_comm_init(out->comm, scenario, cluster, out->k, err);
 }

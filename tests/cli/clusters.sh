@@ -16,6 +16,7 @@ describe mixed "\"nodes\": [{\"count\": 1}, $small]"
 describe cards "\"nodes\": [{\"count\": 1}, $cards]"
 describe nics '"nodes": [{"count": 2}, {"nic_bandwidth": "25Gbps"}]'
 describe peaks '"nodes": [{"count": 1}, {"gpu_flops": "500TFLOPS"}]'
+describe newer '"nodes": [{"gpu": "b200"}]'
 describe rails '"network": "rail"'
 describe tiers "\"gpus_per_node\": 4, \"nics_per_node\": 4, \"network\": \"fat_tree\", $levels"
 describe everything "\"nodes\": [{\"count\": 2}, ${small/\{/\{\"count\": 2, }, $cards],
@@ -46,7 +47,7 @@ agree() {
                 all((.value - $y[.key] | fabs) <= 1e-6 * (.value | fabs) + 1e-9)))'
 }
 
-for name in mixed cards nics peaks rails tiers everything; do
+for name in mixed cards nics peaks newer rails tiers everything; do
     simshard platform $name.json --gpus 32 >$name.xml
     simshard platform $name.json --json >printed.json
     for job in 'train.json --points layouts.csv' '--points collectives.csv'; do
@@ -71,6 +72,12 @@ check "MFU counts each GPU's peak" holds "$(jq '.points[0] | .mfu * .time_s * 16
     (.points[0] | .mfu * .time_s * 8 * (989 + 312)) - 1 | fabs < 1e-6" "${mixed[@]}"
 simshard "${mixed[@]}" --set 'platform.nodes=[{"count": 1}, {}]' --json >other.out
 check "equal entries are one type" agree alike.out other.out
+check "the ranks file names each GPU" test "$(simshard "${mixed[@]}" --ranks - |
+    sed -n '1p; 9,10p' | tr -d '\r' | cut -d, -f2,11 | xargs)" = 'rank,gpu 7,h100 8,a100-40gb'
+check "the slowest rank's reason" grep -q 'slower type' <(simshard "${mixed[@]}" | tr -s ' \n' ' ')
+simshard train.json --set platform=dgx-h100 --set platform.gpu=b200 --json >alike.out
+simshard train.json --set platform=newer.json --json >other.out
+check "an entry's GPU brings its attention kernel" agree alike.out other.out
 check "counts can be swept, and give gpus" holds '[.points[] | [.gpus, .gpu]] ==
     [[4, "a100-40gb"], [12, "h100+a100-40gb"], [28, "h100+a100-40gb"]]' \
     train.json --set platform=mixed.json --sweep platform.nodes.0.count=0,1,3

@@ -211,7 +211,8 @@ simshard calibrate one-host.log --platform gb200-nvl72 >rack.json 2>rack.err
 check "trays of a rack are one node" same_fit rack.json trays.log --platform gb200-nvl72
 check "also without a platform" holds '.gpus_per_node == 72' calibrate trays.log
 after 'export NCCL_MNNVL_ENABLE=0' <trays.log >apart.log
-check "unless NVLink between them is off" refused nic_bandwidth calibrate apart.log --platform gb200-nvl72
+check "unless NVLink between them is off" refused nic_bandwidth calibrate apart.log \
+    --platform gb200-nvl72 --set nic_bandwidth=null
 log all_gather per_host=4 busbw=100 >halves.log
 check "half-used hosts stay two nodes" \
     holds '.calibration | .network_rate < 0.7 and .intra_rate > 0.9' calibrate halves.log --platform dgx-h100

@@ -9,6 +9,8 @@ const char *ss_short_name(const char *path)
     const char *dot = strrchr(path, '.');
     if (ss_equal(path, "optimizer.name"))
         return "optimizer";
+    if (ss_path_is_under(path, "platform.nodes") || ss_path_is_under(path, "platform.tiers"))
+        return path + sizeof "platform";
     return dot == NULL || ss_find_word(vague, dot + 1) >= 0 || (dot[1] >= '0' && dot[1] <= '9')
                ? path
                : dot + 1;

@@ -70,6 +70,11 @@ static const char *why_slowest(const ss_outcome *outcome, double extra_s)
     if (ss_cluster_speed(plan->cluster, rank) < 1)
         return ss_format(plan->pool, "its GPU runs at %.0f%% speed",
                          100 * ss_cluster_speed(plan->cluster, rank));
+    const ss_gpu *gpu = ss_device_of_rank(plan, rank)->gpu;
+    for (int type = 0; type < plan->devices.count; type++)
+        if (gpu->flops_per_s < plan->devices.of[type].gpu->flops_per_s ||
+            gpu->memory_bytes_per_s < plan->devices.of[type].gpu->memory_bytes_per_s)
+            return "its GPU is of a slower type";
     if (outcome->ranks.optimizer_s[rank] - mean_of(outcome->ranks.optimizer_s, plan->mesh.ranks) >
         extra_s / 2)
         return "it has the most optimizer work";
