@@ -20,6 +20,7 @@ simshard_SOURCES = src/cli/main.c $(command_sources)
 scenario_files = \
 	scenarios/all-reduce.json \
 	scenarios/criteo.json \
+	scenarios/fine-tune-70b.json \
 	scenarios/hsdp.json \
 	scenarios/llama-405b.json \
 	scenarios/llama-70b.json \

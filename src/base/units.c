@@ -62,16 +62,19 @@ static double unit_scale(const char *name, ss_quantity unit)
     static const scaled_name sizes[] = {{"B", 1}, {"bytes", 1}, {0}};
     static const scaled_name rates[] = {{"Bps", 1},     {"B/s", 1},       {"bps", 0.125},
                                         {"b/s", 0.125}, {"bit/s", 0.125}, {0}};
-    static const scaled_name times[] = {
-        {"s", 1},          {"ms", 1e-3}, {"us", 1e-6}, {"\u00b5s", 1e-6},
-        {"\u03bcs", 1e-6}, {"ns", 1e-9}, {0}};
+    static const scaled_name times[] = {{"s", 1},          {"ms", 1e-3},      {"us", 1e-6},
+                                        {"\u00b5s", 1e-6}, {"\u03bcs", 1e-6}, {"ns", 1e-9},
+                                        {"min", 60},       {"h", 3600},       {"hours", 3600},
+                                        {"d", 86400},      {"days", 86400},   {0}};
+    static const scaled_name counts[] = {{"k", 1e3}, {"K", 1e3},  {"M", 1e6}, {"B", 1e9},
+                                         {"G", 1e9}, {"T", 1e12}, {0}};
     static const scaled_name flops[] = {
         {"f", 1},      {"F", 1},     {"FLOP", 1},  {"FLOPS", 1},  {"FLOPs", 1},
         {"FLOP/s", 1}, {"flops", 1}, {"Flops", 1}, {"flop/s", 1}, {0}};
     if (unit == SS_PLAIN)
         return 0;
-    if (unit == SS_SECONDS)
-        return scale_of(name, times);
+    if (unit == SS_SECONDS || unit == SS_MANY)
+        return scale_of(name, unit == SS_SECONDS ? times : counts);
     double prefix = take_prefix(&name);
     return prefix * scale_of(name, unit == SS_BYTES ? sizes : unit == SS_FLOPS ? flops : rates);
 }
@@ -83,7 +86,7 @@ bool ss_parse_quantity(double *out, const char *text, ss_quantity unit)
         return false;
     double scale = *name == '\0' ? 1 : unit_scale(name, unit);
     /* Dividing gives "5us" the very bits of 5e-6. */
-    *out = unit == SS_SECONDS && scale > 0 ? *out / round(1 / scale) : *out * scale;
+    *out = unit == SS_SECONDS && scale > 0 && scale < 1 ? *out / round(1 / scale) : *out * scale;
     return scale > 0 && isfinite(*out);
 }
 
@@ -104,6 +107,23 @@ bool ss_parse_reading(ss_reading *out, const char *text)
     return true;
 }
 
+static ss_short_text three_digits(double value, bool is_count, const char *unit)
+{
+    int decimals = is_count || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    ss_short_text out;
+    snprintf(out.text, sizeof out.text, fabs(value) < 1e15 ? "%.*f%s" : "%.*e%s", decimals, value,
+             unit);
+    return out;
+}
+
+static ss_short_text long_time(double time_s)
+{
+    if (time_s < 100 * 60)
+        return three_digits(time_s / 60, false, " min");
+    return time_s < 48 * 3600 ? three_digits(time_s / 3600, false, " h")
+                              : three_digits(time_s / 86400, false, " days");
+}
+
 ss_short_text ss_human(double value, ss_quantity unit)
 {
     static const struct {
@@ -115,17 +135,16 @@ ss_short_text ss_human(double value, ss_quantity unit)
         [SS_BYTES_PER_S] = {1, 1000, {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", " PB/s"}},
         [SS_SECONDS] = {1e-9, 1000, {" ns", " us", " ms", " s"}},
         [SS_FLOPS] = {1e9, 1000, {" GFLOP/s", " TFLOP/s", " PFLOP/s"}},
+        [SS_MANY] = {1, 1000, {"", " k", " M", " B", " T"}},
     };
+    if (unit == SS_SECONDS && value >= 999.5)
+        return long_time(value);
     const char *const *name = ladders[unit].names;
     value /= ladders[unit].first_scale;
     for (; fabs(value) >= ladders[unit].step - 0.5 && name[1] != NULL; name++)
         value /= ladders[unit].step;
     bool is_count = name == ladders[unit].names && value == floor(value);
-    int decimals = is_count || fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
-    ss_short_text out;
-    snprintf(out.text, sizeof out.text, "%.*f%s", decimals, value,
-             value == 0 && unit == SS_SECONDS ? " s" : *name);
-    return out;
+    return three_digits(value, is_count, value == 0 && unit == SS_SECONDS ? " s" : *name);
 }
 
 ss_short_text ss_exact(double value)

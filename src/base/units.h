@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-typedef enum { SS_PLAIN, SS_BYTES, SS_BYTES_PER_S, SS_SECONDS, SS_FLOPS } ss_quantity;
+/* SS_MANY is a count that may be written as "15T" or "300B". */
+typedef enum { SS_PLAIN, SS_BYTES, SS_BYTES_PER_S, SS_SECONDS, SS_FLOPS, SS_MANY } ss_quantity;
 
 /* Reads all of `text` as a finite decimal number. */
 bool ss_parse_number(double *out, const char *text);

@@ -1,12 +1,15 @@
 #include "cli/output.h"
 
+#include "base/units.h"
 #include "io/text.h"
+#include "report/text/prose.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,4 +149,15 @@ bool ss_replaces_table(const ss_arguments *args)
             ss_equal(ss_option_text(args, file_options[i]), "-"))
             return true;
     return ss_has_option(args, SS_OPTION_JSON);
+}
+
+void ss_adopt_terminal_width(void)
+{
+    const char *given = getenv("COLUMNS");
+    double columns;
+    struct winsize window;
+    if (given != NULL && ss_parse_number(&columns, given) && columns >= 1 && columns <= USHRT_MAX)
+        ss_set_terminal_width((int)columns);
+    else if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0)
+        ss_set_terminal_width(window.ws_col);
 }

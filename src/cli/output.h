@@ -26,4 +26,7 @@ int ss_check_outputs(const ss_arguments *args, const ss_texts *inputs, ss_error 
 /* Whether --json or an output file takes the table's place. */
 bool ss_replaces_table(const ss_arguments *args);
 
+/* Has text fit COLUMNS if that is set, or else the terminal that standard output is. */
+void ss_adopt_terminal_width(void);
+
 #endif

@@ -1,18 +1,19 @@
 #include "cli/results.h"
-#include "report/text/table.h"
 
 #include "cli/commands.h"
 #include "fit/multiplier_needs.h"
 #include "io/csv.h"
 #include "io/file.h"
 #include "report/records.h"
+#include "report/text/table.h"
+#include "results/ranking.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-ss_results ss_results_new(const ss_arguments *args, const ss_header *header)
+int ss_results_init(ss_results *out, const ss_arguments *args, ss_header *header, ss_error *err)
 {
-    return (ss_results){.args = args,
+    *out = (ss_results){.args = args,
                         .header = header,
                         .idle_keys.pool = args->pool,
                         .text = ss_buffer_new(args->pool),
@@ -20,6 +21,8 @@ ss_results ss_results_new(const ss_arguments *args, const ss_header *header)
                         .point_section = ss_buffer_new(args->pool),
                         .shortlist = ss_shortlist_new(args->pool),
                         .comparison = ss_comparison_new(args->pool, header)};
+    ss_adopt_terminal_width();
+    return ss_ranking_read(header, args->pool, NULL, NULL, err);
 }
 
 /* A point's ranks go out before its row, so that a row is the mark of a finished point. */
@@ -141,11 +144,11 @@ static const char *describe_inputs(const ss_arguments *args)
     return ss_valid_utf8(args->pool, text.bytes);
 }
 
-static int write_report(ss_results *r, ss_error *err)
+static int write_report(ss_results *r, const ss_texts *warnings, ss_error *err)
 {
     ss_row_sample_complete(&r->sample, r->shortlist);
     ss_append_html(&r->text, &(ss_report){describe_inputs(r->args), r->header, r->shortlist,
-                                          &r->sample, r->point_section.bytes});
+                                          &r->sample, r->point_section.bytes, warnings});
     return ss_write_file(ss_option_text(r->args, SS_OPTION_REPORT), &r->text, err);
 }
 
@@ -164,16 +167,17 @@ int ss_results_finish(ss_results *r, ss_error *err)
     SS_TRY(ss_output_write(&r->json, &r->text, err));
     SS_TRY(ss_output_close(&r->csv, err));
     SS_TRY(ss_output_close(&r->ranks, err));
+    ss_texts warnings = {0};
+    if (r->kept.rows == 0) /* which keys acted on kept rows is not known */
+        warnings = ss_idle_key_warnings(&r->idle_keys);
     if (ss_has_option(r->args, SS_OPTION_REPORT))
-        SS_TRY(write_report(r, err));
+        SS_TRY(write_report(r, &warnings, err));
     if (!ss_replaces_table(r->args)) {
-        ss_append_table(&r->text, r->shortlist);
+        ss_append_table(&r->text, r->shortlist, &r->asked_columns);
         ss_append(&r->text, r->explanation.bytes);
         SS_TRY(ss_print(&r->text, err));
     }
-    ss_texts warnings = ss_idle_key_warnings(&r->idle_keys);
-    if (r->kept.rows == 0) /* which keys acted on kept rows is not known */
-        ss_warn(&warnings);
+    ss_warn(&warnings);
     ss_append_comparison(&r->text, &r->comparison);
     fputs(r->text.bytes, stderr);
     ss_buffer_clear(&r->text);

@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "report/html/html.h"
 #include "report/text/comparison.h"
+#include "report/text/table_columns.h"
 #include "scenario/idle_keys.h"
 #include "sweep/resume.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     ss_output csv, ranks, json;
     ss_buffer text, explanation;
     ss_shortlist *shortlist;
+    ss_table_columns asked_columns;
     ss_comparison comparison;
     ss_idle_keys idle_keys;
     ss_row_sample sample;    /* for the report; the caller knows how many rows to expect */
@@ -33,7 +35,8 @@ typedef struct {
     ss_error first_failure;
 } ss_results;
 
-ss_results ss_results_new(const ss_arguments *args, const ss_header *header);
+/* Also reads --by and --per into the header, and --columns. */
+int ss_results_init(ss_results *out, const ss_arguments *args, ss_header *header, ss_error *err);
 
 /* Starts the outputs, whether or not any row is possible. */
 int ss_results_open(ss_results *results, ss_error *err);

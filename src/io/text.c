@@ -57,6 +57,15 @@ char *ss_trim(char *text)
     return text;
 }
 
+ss_texts ss_split_list(ss_pool *pool, const char *text)
+{
+    ss_texts items = {0};
+    char *rest = ss_copy_text(pool, text, strlen(text));
+    while (rest != NULL)
+        SS_PUSH(pool, items, ss_trim(strsep(&rest, ",")));
+    return items;
+}
+
 bool ss_equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

@@ -10,6 +10,9 @@ char *ss_next_line(char **rest);
 /* Splits a line at white space, dropping terminal colour codes. */
 ss_texts ss_split_words(ss_pool *pool, const char *text);
 
+/* Splits at commas, and trims each item. */
+ss_texts ss_split_list(ss_pool *pool, const char *text);
+
 /* Cuts white space off both ends, in place. */
 char *ss_trim(char *text);
 

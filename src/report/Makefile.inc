@@ -10,19 +10,25 @@ libsimshard_a_SOURCES += \
 	src/report/plan_view.h \
 	src/report/records.c \
 	src/report/records.h \
+	src/report/text/blame.c \
+	src/report/text/blame.h \
 	src/report/text/cells.c \
+	src/report/text/cells.h \
 	src/report/text/comparison.c \
 	src/report/text/comparison.h \
-	src/report/text/cure_list.c \
-	src/report/text/explain.c \
-	src/report/text/explain.h \
 	src/report/text/footnotes.c \
-	src/report/text/gains.c \
 	src/report/text/plan_text.c \
+	src/report/text/point/cure_list.c \
+	src/report/text/point/explain.c \
+	src/report/text/point/explain.h \
+	src/report/text/point/gains.c \
+	src/report/text/point/run_summary.c \
 	src/report/text/prose.c \
 	src/report/text/prose.h \
 	src/report/text/table.c \
 	src/report/text/table.h \
+	src/report/text/table_columns.c \
+	src/report/text/table_columns.h \
 	src/report/text/verdict.c \
 	src/report/timeline.c \
 	src/report/timeline.h \

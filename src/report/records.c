@@ -18,38 +18,58 @@ static bool is_json(const char *text)
     return is_plain;
 }
 
-void ss_append_row_json(ss_buffer *out, const ss_row *row)
+static void append_member(ss_buffer *out, const ss_row *row, int64_t place)
 {
     const ss_header *header = row->header;
-    for (int64_t place = 0; place < header->names.count; place++) {
-        const char *cell = row->cells[place];
-        ss_cell_kind kind = header->headings.items[place].kind;
+    const char *cell = row->cells[place];
+    ss_cell_kind kind = header->headings.items[place].kind;
+    ss_json_append_text(out, header->names.items[place]);
+    ss_append(out, ":");
+    if (cell[0] == '\0' && place != header->place_of[SS_COLUMN_MESSAGE])
+        ss_append(out, "null");
+    else if (kind == SS_NUMBER_CELL || (kind == SS_JSON_CELL && is_json(cell)))
+        ss_append(out, cell);
+    else
+        ss_json_append_text(out, cell);
+}
+
+void ss_append_row_json(ss_buffer *out, const ss_row *row)
+{
+    for (int64_t place = 0; place < row->header->names.count; place++) {
         ss_append(out, place == 0 ? "{" : ",");
-        ss_json_append_text(out, header->names.items[place]);
-        ss_append(out, ":");
-        if (cell[0] == '\0' && place != header->place_of[SS_COLUMN_MESSAGE])
-            ss_append(out, "null");
-        else if (kind == SS_NUMBER_CELL || (kind == SS_JSON_CELL && is_json(cell)))
-            ss_append(out, cell);
-        else
-            ss_json_append_text(out, cell);
+        append_member(out, row, place);
     }
     ss_append(out, "}");
 }
 
+static void append_per_json(ss_buffer *out, const ss_row *row)
+{
+    const ss_integers *per = &row->header->ranking.per;
+    for (int64_t i = 0; i < per->count; i++) {
+        ss_append(out, i == 0 ? ",\"per\":{" : ",");
+        append_member(out, row, per->items[i]);
+    }
+    ss_append(out, per->count > 0 ? "}" : "");
+}
+
 void ss_append_verdict_json(ss_buffer *out, const ss_shortlist *list)
 {
-    ss_verdict verdict = ss_shortlist_verdict(list);
-    if (verdict.best == NULL) {
-        ss_append(out, "[]");
-        return;
+    ss_shortlists groups = ss_shortlist_groups(list);
+    const char *separator = "";
+    ss_append(out, "[");
+    for (const ss_shortlist **group = groups.items; group < groups.items + groups.count; group++) {
+        ss_verdict verdict = ss_shortlist_verdict(*group);
+        if (verdict.best == NULL)
+            continue;
+        ss_appendf(out, "%s{\"best\":%" PRId64 ",\"ties\":", separator, verdict.best->point);
+        ss_append_list(out, verdict.ties.items, verdict.ties.count);
+        ss_append(out, ",\"reason\":");
+        ss_json_append_text(out, ss_verdict_text(out->pool, *group, &verdict));
+        append_per_json(out, &(*group)->rows.items[0].row);
+        ss_append(out, "}");
+        separator = ",\n";
     }
-    ss_appendf(out, "[{\"best\":%" PRId64 ",\"ties\":[", verdict.best->point);
-    for (int64_t i = 0; i < verdict.ties.count; i++)
-        ss_appendf(out, "%s%" PRId64, i > 0 ? "," : "", verdict.ties.items[i]);
-    ss_append(out, "],\"reason\":");
-    ss_json_append_text(out, ss_verdict_text(out->pool, list, &verdict));
-    ss_append(out, "}]");
+    ss_append(out, "]");
 }
 
 void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,

@@ -126,6 +126,7 @@ static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
     values[SS_COLUMN_HBM_NEEDED] = outcome->needed_bytes;
     if (outcome->capacity_bytes < 1e18) /* else the platform does not say */
         values[SS_COLUMN_HBM_CAPACITY] = outcome->capacity_bytes;
+    values[SS_COLUMN_HBM_FREE] = values[SS_COLUMN_HBM_CAPACITY] - outcome->needed_bytes;
 }
 
 static const char *shortfall(const ss_plan *plan, const char *where, int64_t which, double needed,

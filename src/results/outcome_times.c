@@ -1,6 +1,7 @@
 /* The results that come out of the simulation. */
 #include "io/text.h"
 #include "results/outcome.h"
+#include "results/whole_run.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,6 +46,18 @@ double ss_path_s(const ss_outcome *outcome, int activity)
     return sum_s;
 }
 
+/* The time that a class's kernels would take with no transfer beside them. */
+static double undisturbed_s(const ss_rank_class *class)
+{
+    double sum_s = 0;
+    for (int64_t i = 0; i < class->program->ops.count; i++) {
+        const ss_op *op = &class->program->ops.items[i];
+        if (op->kind == SS_KERNEL && op->stream == SS_COMPUTE_STREAM)
+            sum_s += (double)ss_times_run(class->program, i) * ss_kernel_s(op, class->gpu);
+    }
+    return sum_s;
+}
+
 static void add_part(ss_outcome *outcome, int index)
 {
     const ss_plan *plan = outcome->plan;
@@ -64,8 +77,15 @@ static void add_part(ss_outcome *outcome, int index)
         values[SS_COLUMN_COMPUTE] += share * spent->compute_s;
         values[SS_COLUMN_EXPOSED_COMM] += share * spent->exposed_s;
         values[SS_COLUMN_HOST_BOUND] += share * spent->host_s;
-values[SS_COLUMN_COMM] += share * spent->comm_s;
+        values[SS_COLUMN_COMM] += share * spent->comm_s;
         values[SS_COLUMN_FORWARD] += share * spent->forward_s;
+        values[SS_COLUMN_COMM_SLOWDOWN] +=
+            share *
+            (spent->compute_s - spent->host_s - undisturbed_s(&result->folded.ranks.items[class]));
+        if (part->phase != SS_OPTIMIZER) {
+            values[SS_COLUMN_PASS_COMPUTE] += share * spent->compute_s;
+            values[SS_COLUMN_PASS_EXPOSED] += share * spent->exposed_s;
+        }
     }
     values[SS_COLUMN_INTRA_NODE] += part->weight * result->folded.intra_node_bytes;
     values[SS_COLUMN_INTER_NODE] += part->weight * result->folded.inter_node_bytes;
@@ -82,6 +102,8 @@ static void set_times(ss_outcome *outcome)
     outcome->ranks.optimizer_s = SS_NEW(plan->pool, double, plan->mesh.ranks);
     for (int column = SS_COLUMN_TIME; column <= SS_COLUMN_COMM; column++)
         values[column] = 0;
+    for (int column = SS_COLUMN_PASS_COMPUTE; column <= SS_COLUMN_COMM_SLOWDOWN; column++)
+        values[column] = 0;
     values[SS_COLUMN_INTRA_NODE] = values[SS_COLUMN_INTER_NODE] = values[SS_COLUMN_HOST_BOUND] = 0;
     for (int part = 0; part < plan->part_count; part++)
         add_part(outcome, part);
@@ -96,6 +118,12 @@ static void set_times(ss_outcome *outcome)
         without_rounding(step_s - values[SS_COLUMN_FORWARD] - values[SS_COLUMN_OPTIMIZER], step_s);
     values[SS_COLUMN_IDLE] = without_rounding(
         step_s - values[SS_COLUMN_COMPUTE] - values[SS_COLUMN_EXPOSED_COMM], step_s);
+    values[SS_COLUMN_COMM_SLOWDOWN] = without_rounding(values[SS_COLUMN_COMM_SLOWDOWN], step_s);
+    values[SS_COLUMN_PASS_EXPOSED] = without_rounding(values[SS_COLUMN_PASS_EXPOSED], step_s);
+    values[SS_COLUMN_PASS_IDLE] =
+        without_rounding(step_s - values[SS_COLUMN_OPTIMIZER] - values[SS_COLUMN_PASS_COMPUTE] -
+                             values[SS_COLUMN_PASS_EXPOSED],
+                         step_s);
     if (plan->grad_accum > 0)
         values[SS_COLUMN_WORST_STEP] = outcome->sim.parts[plan->part_count - 1].end_s;
 }
@@ -109,6 +137,8 @@ static void set_rates(ss_outcome *outcome)
     if (plan->grad_accum > 0) {
         values[SS_COLUMN_SAMPLES] = (double)plan->global_batch / step_s;
         values[SS_COLUMN_TOKENS] = plan->tokens > 0 ? plan->tokens / step_s : NAN;
+        values[SS_COLUMN_TOKENS_PER_GPU] = values[SS_COLUMN_TOKENS] / (double)plan->mesh.ranks;
+        values[SS_COLUMN_FLOPS_PER_GPU] = plan->model_flops / step_s / (double)plan->mesh.ranks;
         double peak_flops_per_s = 0;
         for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
             peak_flops_per_s += ss_device_of_rank(plan, rank)->gpu->flops_per_s;
@@ -179,10 +209,12 @@ int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *e
     set_rates(outcome);
     ss_set_imbalance(outcome, SS_COLUMN_PERF_TOTAL_VARIATION, outcome->ranks.compute_s);
     outcome->slowest_rank = ss_first_of_most(outcome->ranks.compute_s, outcome->plan->mesh.ranks);
+    outcome->values[SS_COLUMN_SLOWEST_RANK] = (double)outcome->slowest_rank;
     if (outcome->values[SS_COLUMN_TIME] > 0)
         outcome->texts[SS_COLUMN_BOTTLENECK] = find_bottleneck(outcome);
     ss_note_idle_slow_parts(outcome->plan->cluster, outcome->plan->scenario,
                             &outcome->sim.link_busy_s, outcome->values[SS_COLUMN_COMPUTE] > 0);
+    SS_TRY(ss_outcome_set_run(outcome, err));
     ss_outcome_conclude(outcome);
     return SS_OK;
 }

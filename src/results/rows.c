@@ -23,6 +23,23 @@ static void add_key(ss_header *header, ss_pool *pool, const char *path)
                              type == NULL ? SS_PLAIN : type->unit, -1, 0, true});
 }
 
+/* The columns that repeat a key. Where the sweep varies their name, its column stands for them. */
+static const struct {
+    ss_column column;
+    ss_key key;
+} echoes[] = {{SS_COLUMN_PLATFORM, SS_KEY_PLATFORM},
+              {SS_COLUMN_MODEL, SS_KEY_MODEL},
+              {SS_COLUMN_SEQ_LEN, SS_KEY_SEQ_LEN},
+              {SS_COLUMN_OPTIMIZER_NAME, SS_KEY_OPTIMIZER}};
+
+static int echoed_key(int column)
+{
+    for (int i = 0; i < SS_COUNT(echoes); i++)
+        if ((int)echoes[i].column == column)
+            return (int)echoes[i].key;
+    return -1;
+}
+
 static int refuse_measured(const char *name, ss_error *err)
 {
     int distance = INT_MAX;
@@ -137,12 +154,15 @@ int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const s
                                                 ss_hash_int(study->hash, study->count))};
     for (int column = 0; column < SS_COLUMN_COUNT; column++) {
         const ss_column_info *info = &ss_columns[column];
-        out->place_of[column] = out->names.count;
+        int64_t swept = echoed_key(column) >= 0 ? ss_index_of(&out->names, info->name) : -1;
+        out->place_of[column] = swept >= 0 ? swept : out->names.count;
+        if (swept >= 0)
+            continue;
         add_heading(out, pool, info->name,
                     (ss_heading){SS_FROM_RESULT, info->kind, info->unit, column, 0,
                                  ss_contains(varied, info->name)});
         for (int64_t i = 0; column == SS_COLUMN_SHARD_DIM && i < varied->count; i++)
-            if (ss_column_find(varied->items[i]) < 0)
+            if (ss_column_find(varied->items[i]) < 0 || ss_is_section(varied->items[i]))
                 add_key(out, pool, varied->items[i]);
         if (column == SS_COLUMN_VIA)
             SS_TRY(add_all_copied(out, pool, err));
@@ -202,6 +222,11 @@ static const char *cell_of(const ss_header *header, int64_t place, int64_t point
     if (heading->source == SS_FROM_KEY ||
         (heading->source == SS_FROM_RESULT && heading->column == SS_COLUMN_SHARD_DIM))
         return value_cell(pool, ss_scenario_value_at(scenario, header->names.items[place]));
+    int key = heading->source == SS_FROM_RESULT ? echoed_key(heading->column) : -1;
+    if (key >= 0)
+        return (ss_keys[key].serves & SS_SERVES_WORKLOAD(scenario->workload)) != 0
+                   ? ss_valid_utf8(pool, value_cell(pool, ss_value(scenario, (ss_key)key)))
+                   : "";
     if (heading->source == SS_FROM_RESULT)
         return result_cell(pool, header, heading->column, point, outcome);
     double measured = measured_value(pool, header->study, point, heading);

@@ -16,8 +16,17 @@ typedef struct {
     bool is_varied;       /* a key that the points set */
 } ss_heading;
 
+/* See ranking.h. */
+typedef struct {
+    enum { SS_BY_SPEED, SS_BY_TIMED, SS_BY_EXACT } kind;
+    int64_t by;  /* a place among the headings, as are those of `per` */
+    double sign; /* -1 where more is better */
+    ss_integers per;
+} ss_ranking;
+
 typedef struct {
     const ss_study *study;
+    ss_ranking ranking;
     ss_texts names;
     SS_VECTOR(ss_heading) headings;
     int64_t place_of[SS_COLUMN_COUNT];

@@ -1,6 +1,7 @@
 #include "results/shortlist.h"
 
 #include "io/text.h"
+#include "results/ranking.h"
 
 #include <math.h>
 
@@ -25,14 +26,6 @@ static bool can_run(const ss_row *row)
     return ss_row_is(row, "ok") && ss_row_text(row, SS_COLUMN_REFUSAL)[0] == '\0';
 }
 
-/* Samples per second, or else 1 / time_s; 0 for a row without a result. */
-static double merit_of(const ss_row *row)
-{
-    double samples = ss_row_number(row, SS_COLUMN_SAMPLES),
-           time_s = ss_row_number(row, SS_COLUMN_TIME);
-    return !isnan(samples) ? samples : isnan(time_s) ? 0 : 1 / time_s;
-}
-
 static int compare_rows(const void *a, const void *b)
 {
     const ss_row *x = a, *y = b;
@@ -40,8 +33,8 @@ static int compare_rows(const void *a, const void *b)
         return can_run(x) ? -1 : 1;
     if (ss_row_is(x, "ok") != ss_row_is(y, "ok"))
         return ss_row_is(x, "ok") ? -1 : 1;
-    if (merit_of(x) != merit_of(y))
-        return SS_COMPARE(merit_of(y), merit_of(x));
+    if (ss_compare_ranks(x, y) != 0)
+        return ss_compare_ranks(x, y);
     return SS_COMPARE(ss_row_number(x, SS_COLUMN_POINT), ss_row_number(y, SS_COLUMN_POINT));
 }
 
@@ -56,23 +49,62 @@ static void note_varying_keys(ss_shortlist *list, const ss_row *row)
                                !ss_equal(row->cells[place], list->rows.items[0].row.cells[place]);
 }
 
-void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
+static void cut_short(ss_shortlist *list)
+{
+    list->is_cut_short = true;
+    SS_SORT(list->rows, compare_rows);
+    while (list->rows.count > BEST_KEPT)
+        ss_pool_free(list->rows.items[--list->rows.count].pool);
+}
+
+static void add_row(ss_shortlist *list, const ss_row *row, bool must_be_short)
 {
     note_varying_keys(list, row);
     list->seen++;
     list->fitting += ss_row_is(row, "ok");
     if (can_run(row))
         SS_PUSH(list->pool, list->contenders, ss_contender_of_row(row));
-    if (list->is_cut_short && compare_rows(row, &SS_LAST(list->rows)->row) > 0)
+    if (list->is_cut_short && list->rows.count == BEST_KEPT &&
+        compare_rows(row, &SS_LAST(list->rows)->row) > 0)
         return;
     ss_pool *pool = ss_pool_new();
     SS_PUSH(list->pool, list->rows, (ss_listed_row){ss_row_copy(pool, row), pool});
-    list->is_cut_short |= list->rows.count > MOST_IN_FULL;
-    if (!list->is_cut_short)
-        return;
-    SS_SORT(list->rows, compare_rows);
-    while (list->rows.count > BEST_KEPT)
-        ss_pool_free(list->rows.items[--list->rows.count].pool);
+    if (must_be_short)
+        cut_short(list);
+}
+
+static ss_shortlist *group_for(ss_shortlist *list, const ss_row *row)
+{
+    int64_t index =
+        ss_map_intern(list->pool, &list->group_index, ss_group_of(row), list->groups.count);
+    if (index == list->groups.count)
+        SS_PUSH(list->pool, list->groups, ss_shortlist_new(list->pool));
+    return list->groups.items[index];
+}
+
+void ss_shortlist_add(ss_shortlist *list, const ss_row *row)
+{
+    for (int64_t i = 0; list->seen == MOST_IN_FULL && i < list->groups.count; i++)
+        cut_short(list->groups.items[i]);
+    bool is_long = list->seen >= MOST_IN_FULL;
+    add_row(list, row, is_long);
+    if (row->header->ranking.per.count > 0)
+        add_row(group_for(list, row), row, is_long);
+}
+
+ss_shortlists ss_shortlist_groups(const ss_shortlist *list)
+{
+    ss_shortlists groups = {0};
+    for (int64_t i = 0; i < list->groups.count; i++)
+        SS_PUSH(list->pool, groups, list->groups.items[i]);
+    if (groups.count == 0)
+        SS_PUSH(list->pool, groups, list);
+    return groups;
+}
+
+int64_t ss_shortlist_group_of(const ss_shortlist *list, const ss_row *row)
+{
+    return list->groups.count > 0 ? ss_map_find(&list->group_index, ss_group_of(row)) : 0;
 }
 
 const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status)
@@ -80,7 +112,8 @@ const ss_row *ss_shortlist_best(const ss_shortlist *list, const char *status)
     const ss_row *best = NULL;
     for (int64_t i = 0; i < list->rows.count; i++) {
         const ss_row *row = &list->rows.items[i].row;
-        if (ss_row_is(row, status) && (best == NULL || merit_of(row) > merit_of(best) * (1 + 1e-9)))
+        if (ss_row_is(row, status) &&
+            (best == NULL || ss_merit_of(row) > ss_merit_of(best) * (1 + 1e-9)))
             best = row;
     }
     return best;
@@ -117,9 +150,11 @@ bool ss_shortlist_is_one_job(const ss_shortlist *list)
 
 bool ss_shortlist_is_contest(const ss_shortlist *list)
 {
-    if (list->seen < 2)
+    if (list->seen == 0)
         return false;
     const ss_header *header = list->rows.items[0].row.header;
+    if (list->seen == 1 && header->ranking.per.count == 0)
+        return false;
     for (int64_t place = 0; place < header->names.count; place++)
         if (header->headings.items[place].source == SS_FROM_COMPARING)
             return false;
@@ -130,8 +165,16 @@ ss_verdict ss_shortlist_verdict(const ss_shortlist *list)
 {
     if (!ss_shortlist_is_one_job(list))
         return (ss_verdict){0};
-    ss_contender *all = list->contenders.items;
-    for (int64_t i = 0; list->is_cut_short && i < list->contenders.count; i++)
-        all[i].may_be_best = ss_shortlist_find(list, all[i].point) != NULL;
-    return ss_verdict_of(list->pool, &list->contenders);
+    const ss_contender *all = list->contenders.items;
+    double least = INFINITY;
+    for (int64_t i = 0; i < list->contenders.count; i++)
+        least = fmin(least, all[i].tier);
+    ss_contenders rivals = {0};
+    for (int64_t i = 0; isfinite(least) && i < list->contenders.count; i++)
+        if (all[i].tier == least) {
+            SS_PUSH(list->pool, rivals, all[i]);
+            SS_LAST(rivals)->may_be_best =
+                !list->is_cut_short || ss_shortlist_find(list, all[i].point) != NULL;
+        }
+    return ss_verdict_of(list->pool, &rivals);
 }

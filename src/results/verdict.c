@@ -1,6 +1,7 @@
 #include "results/verdict.h"
 
 #include "io/text.h"
+#include "results/ranking.h"
 
 #include <math.h>
 
@@ -37,13 +38,24 @@ ss_contender ss_contender_of_row(const ss_row *row)
     for (ss_column column = 0; column < SS_COLUMN_COUNT; column++)
         values[column] = ss_row_number(row, column);
     int64_t framework = ss_index_of(&row->header->names, ss_keys[SS_KEY_FRAMEWORK].path);
-    return ss_contender_of(values, ss_row_text(row, SS_COLUMN_GPU),
-                           framework < 0 ? "" : row->cells[framework]);
+    ss_contender contender = ss_contender_of(values, ss_row_text(row, SS_COLUMN_GPU),
+                                             framework < 0 ? "" : row->cells[framework]);
+    contender.merit = ss_merit_of(row);
+    contender.tier = ss_tier_of(row);
+    return contender;
 }
 
 double ss_least_gain(const ss_contender *point, const ss_constants *k)
 {
     return fmax(ROUNDING, k->unshared_share * point->spread);
+}
+
+/* What is left of a spread without the parts that every step has: that of unmeasured features. */
+static double unbacked_spread(const ss_contender *point, const ss_constants *k)
+{
+    double usual = hypot(k->step_spread, hypot(k->comm_spread * point->comm_share,
+                                               k->host_spread * point->host_share));
+    return point->spread > 1.01 * usual ? sqrt(pow(point->spread, 2) - pow(usual, 2)) : 0;
 }
 
 static double noise(const ss_contender *fast, const ss_contender *slow, const ss_constants *k)
@@ -53,8 +65,9 @@ static double noise(const ss_contender *fast, const ss_contender *slow, const ss
         return independent;
     double unshared = (ss_least_gain(fast, k) + ss_least_gain(slow, k)) / 2,
            comm = k->comm_spread * (fast->comm_share - slow->comm_share),
-           host = k->host_spread * (fast->host_share - slow->host_share);
-    double gap = fmin(independent, hypot(unshared, hypot(comm, host)));
+           host = k->host_spread * (fast->host_share - slow->host_share),
+           unbacked = unbacked_spread(fast, k) - unbacked_spread(slow, k);
+    double gap = fmin(independent, hypot(hypot(unshared, unbacked), hypot(comm, host)));
     return fast->shard_nodes > slow->shard_nodes ? fmax(gap, log1p(k->wider_shards_margin)) : gap;
 }
 
@@ -75,6 +88,7 @@ typedef SS_VECTOR(const ss_contender *) field;
 static double risk_of(const ss_contender *point, ss_safety safety, const ss_constants *k)
 {
     return safety == SS_MORE_ROOM        ? fmax(0, k->memory_margin - point->free_share)
+           : safety == SS_BETTER_BACKED  ? unbacked_spread(point, k)
            : safety == SS_LESS_BUSY_LOSS ? point->busy_loss
                                          : point->shard_nodes;
 }
@@ -91,7 +105,9 @@ static double risk_allowed(const field *left, ss_safety safety, const ss_constan
             best_if_busy->merit / exp(best_if_busy->busy_loss))
             best_if_busy = point;
     }
-    return safety == SS_LESS_BUSY_LOSS ? best_if_busy->busy_loss + EQUAL_LOSS : least;
+    return safety == SS_LESS_BUSY_LOSS  ? best_if_busy->busy_loss + EQUAL_LOSS
+           : safety == SS_BETTER_BACKED ? least + k->step_spread
+                                        : least;
 }
 
 static void choose_safest(ss_verdict *verdict, field *left, const ss_constants *k)

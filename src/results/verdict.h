@@ -2,10 +2,10 @@
  * Which of several ways to do one job to take, and which of them cannot be told apart.
  *
  * Errors that two points share cancel. What is left, their "noise", is a part of their spreads, and
- * the errors of communication and of the host as far as their shares of the step differ. Points
- * with ranges of 12% either way may so be told apart by a gap of 4%. On another GPU or framework,
- * nothing cancels. All points within the noise of the fastest are tied, and the safest of them is
- * the best.
+ * the errors of communication, of the host and of what no measurement backs, as far as they lean on
+ * those differently. Points with ranges of 12% either way may so be told apart by a gap of 4%. On
+ * another GPU or framework, nothing cancels. All points within the noise of the fastest are tied,
+ * and the safest of them is the best.
  */
 #ifndef SS_RESULTS_VERDICT_H
 #define SS_RESULTS_VERDICT_H
@@ -16,6 +16,7 @@
 typedef struct {
     int64_t point;
     double merit;  /* more is better */
+    double tier;   /* see ranking.h */
     double spread; /* see range.h */
     double comm_share, host_share;
     double busy_loss;  /* ln of how many times as long it takes on a busy network */
@@ -39,7 +40,13 @@ bool ss_is_clearly_faster(const ss_contender *fast, const ss_contender *slow,
                           const ss_constants *k);
 
 /* Why tied points lost to the best. They are looked at in this order. */
-typedef enum { SS_MORE_ROOM, SS_LESS_BUSY_LOSS, SS_FEWER_SHARD_NODES, SS_SAFETIES } ss_safety;
+typedef enum {
+    SS_MORE_ROOM,
+    SS_BETTER_BACKED,
+    SS_LESS_BUSY_LOSS,
+    SS_FEWER_SHARD_NODES,
+    SS_SAFETIES
+} ss_safety;
 
 typedef struct {
     const ss_contender *best, *fastest; /* NULL without contenders */

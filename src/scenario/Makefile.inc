@@ -18,6 +18,7 @@ libsimshard_a_SOURCES += \
 	src/scenario/keys/conv_types.h \
 	src/scenario/keys/platform.def \
 	src/scenario/keys/platform_types.h \
+	src/scenario/keys/run.def \
 	src/scenario/keys/tables.def \
 	src/scenario/keys/tables_fields.c \
 	src/scenario/keys/tables_fields.h \

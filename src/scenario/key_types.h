@@ -63,6 +63,10 @@ static const ss_type capacity = {WHOLE(1e5, 1e18), .unit = SS_BYTES};
 static const ss_type rate = {REAL(1e6, 1e21), .unit = SS_BYTES_PER_S};
 static const ss_type latency = {REAL(0, 0.1), .unit = SS_SECONDS};
 static const ss_type flops_rate = {REAL(1e6, 1e24), .unit = SS_FLOPS};
+static const ss_type stop_time = {REAL(0, 1e12), .unit = SS_SECONDS};
+static const ss_type period = {REAL(1, 1e12), .unit = SS_SECONDS};
+static const ss_type many = {WHOLE(1, 1e18), .unit = SS_MANY};
+static const ss_type price = {REAL(1e-9, 1e12)};
 static const ss_type flops = {REAL(0, 1e24), .unit = SS_FLOPS};
 
 static const ss_type dimension = {WHOLE(-8, 8)};

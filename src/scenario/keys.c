@@ -68,6 +68,12 @@ bool ss_key_is_in(ss_key key, const char *section)
     return ss_keys[key].path[0] == section[0] && ss_path_is_under(ss_keys[key].path, section);
 }
 
+bool ss_key_is_hardware(ss_key key)
+{
+    return ss_key_is_in(key, "platform") && key != SS_KEY_MTBF && key != SS_KEY_GPU_HOUR_PRICE &&
+           key != SS_KEY_STORAGE_BANDWIDTH;
+}
+
 bool ss_is_section(const char *path)
 {
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
@@ -97,8 +103,9 @@ static bool have_one_section(const char *a, const char *b)
 /* The right name in the wrong section, or else a typo in one part of the path. */
 static const char *likely_key(const char *path)
 {
-    static const char *const others[] = {"platform",   "model",   "train", "optimizer", "comm",
-                                         "collective", "reshard", "sweep", "num_shards"};
+    static const char *const others[] = {"platform", "model",      "train",   "optimizer",
+                                         "comm",     "collective", "reshard", "run",
+                                         "sweep",    "num_shards"};
     const char *likely = NULL;
     int least = INT_MAX;
     for (int i = 0; i < SS_KEY_COUNT + SS_COUNT(others); i++) {

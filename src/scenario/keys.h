@@ -67,6 +67,9 @@ bool ss_path_is_under(const char *path, const char *outer);
 bool ss_is_section(const char *path);
 bool ss_key_is_in(ss_key key, const char *section);
 
+/* Whether the key describes hardware, as an XML platform does in its own way. */
+bool ss_key_is_hardware(ss_key key);
+
 /* Whether one of the data parallelisms and one of the optimizers among `choices` use the key. */
 bool ss_key_is_used(ss_key key, unsigned choices);
 

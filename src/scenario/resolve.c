@@ -134,7 +134,7 @@ static int fill_from_gpu(ss_scenario *scenario, ss_error *err)
 static int refuse_keys_on_xml(const ss_scenario *scenario, ss_error *err)
 {
     for (ss_key key = 0; key < SS_KEY_COUNT; key++)
-        if (key != SS_KEY_PLATFORM && ss_key_is_in(key, "platform") && ss_given(scenario, key))
+        if (key != SS_KEY_PLATFORM && ss_key_is_hardware(key) && ss_given(scenario, key))
             return ss_invalid(err,
                               "%s cannot be set on the XML platform %s; edit the file, or use "
                               "a machine description",
@@ -284,6 +284,9 @@ int ss_scenario_resolve(ss_scenario *scenario, ss_error *err)
                                "\"dgx-h100\" (see `simshard list platforms`), a file or an object");
     SS_TRY(ss_scenario_resolve_platform(scenario, err));
     SS_TRY(refuse_foreign_keys(scenario, err));
+    for (ss_key length = SS_KEY_RUN_TOKENS; length <= SS_KEY_RUN_STEPS; length++)
+        for (ss_key other = SS_KEY_RUN_TOKENS; other <= SS_KEY_RUN_STEPS; other++)
+            drop_if_below(scenario, length, other);
     drop_if_below(scenario, SS_KEY_GRAD_ACCUM, SS_KEY_GLOBAL_BATCH);
     drop_if_below(scenario, SS_KEY_GLOBAL_BATCH, SS_KEY_GRAD_ACCUM);
     SS_TRY(settle_spatial_shards(scenario, err));

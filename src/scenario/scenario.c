@@ -146,7 +146,7 @@ static bool is_in_force(const ss_scenario *scenario, ss_key key)
 {
     /* An XML file cannot be spelled out as keys; any other base has been. */
     const ss_source *source = scenario->platform_source;
-    if (source != NULL && source->xml != NULL && ss_key_is_in(key, "platform"))
+    if (source != NULL && source->xml != NULL && ss_key_is_hardware(key))
         return key == SS_KEY_PLATFORM;
     /* Written out, one GPU's defaults would hold for the entries with another GPU too. */
     if (ss_value(scenario, SS_KEY_NODES) != NULL && ss_is_node_key(key) && !ss_given(scenario, key))

@@ -11,6 +11,7 @@ static const char *const unit_examples[] = {
     [SS_BYTES] = "a size such as \"1GiB\" or 1073741824",
     [SS_BYTES_PER_S] = "a rate such as \"400Gbps\" or \"450GBps\"",
     [SS_SECONDS] = "a time such as \"5us\"",
+    [SS_MANY] = "a count from 1, such as 1000, \"300B\" or \"15T\"",
     [SS_FLOPS] = "FLOPs such as \"989TFLOPS\" or 9.89e14",
 };
 
@@ -21,7 +22,9 @@ static void begin_form(ss_buffer *out, int64_t start)
 
 static void describe_number(ss_buffer *out, const ss_type *type)
 {
-    if (type->unit != SS_PLAIN)
+    if (type->unit == SS_SECONDS && type->max > 1)
+        ss_append(out, "a time such as \"90s\", \"10min\", \"50000h\" or \"2d\"");
+    else if (type->unit != SS_PLAIN)
         ss_append(out, unit_examples[type->unit]);
     else if (type->skips_zero)
         ss_appendf(out, "-1 or a whole number from 1 to %s", ss_exact(type->max).text);

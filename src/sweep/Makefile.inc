@@ -7,6 +7,8 @@ libsimshard_a_SOURCES += \
 	src/sweep/merge.h \
 	src/sweep/point.c \
 	src/sweep/point.h \
+	src/sweep/ranked_search.c \
+	src/sweep/ranked_search.h \
 	src/sweep/remedies.c \
 	src/sweep/remedies.h \
 	src/sweep/resume.c \

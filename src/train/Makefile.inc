@@ -3,6 +3,8 @@ libsimshard_a_SOURCES += \
 	src/train/block.h \
 	src/train/bounds.c \
 	src/train/bounds.h \
+	src/train/checkpoint.c \
+	src/train/checkpoint.h \
 	src/train/dp/buckets.c \
 	src/train/dp/buckets.h \
 	src/train/dp/ddp.c \

@@ -19,6 +19,9 @@ same_however_run() {
 check "the page is the same for any -j, on standard output and after --resume" same_however_run
 check "it refers to no other file" test "$(grep -Ec '<(script|link|img)[^>]* (src|href)=' one.html)" = 0
 
+check "a key without effect is named on the page" \
+    grep -q 'id="warnings"><p>.*tp_overlap' <(simshard "${grid[@]}" --set train.tp_overlap=true --report -)
+
 echo kept >old.html
 check "no possible point" refused 'no point is possible' "${small[@]}" --sweep n_shards=3,5 --report old.html
 check "an impossible --point" refused 'point 4: ' "${grid[@]}" --point 4 --report old.html

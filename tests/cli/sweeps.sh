@@ -277,7 +277,7 @@ check "a slice as the output" refused 'is an input' merge {1..5}.csv --csv 3.csv
 # The shipped XML files
 platforms=$source_dir/platforms
 results_of() {
-    simshard "$@" --json | jq '.points[] | del(.fingerprint)'
+    simshard "$@" --json | jq '.points[] | del(.fingerprint, .platform)'
 }
 check "the XML of 64 H100s gives the description's results" \
     cmp <(results_of hsdp) <(results_of hsdp --set "platform=$platforms/h100-64.xml")

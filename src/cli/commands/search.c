@@ -1,7 +1,7 @@
 /* simshard search: the fastest layouts that fit. */
-#include "sweep/search.h"
 #include "cli/commands.h"
 #include "cli/results.h"
+#include "sweep/ranked_search.h"
 
 #include <inttypes.h>
 
@@ -18,12 +18,14 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
     SS_TRY(ss_search_keys(&keys, args->pool, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &keys, err));
     header.fingerprint = "";
-    ss_results results = ss_results_new(args, &header);
+    ss_results results;
+    SS_TRY(ss_results_init(&results, args, &header, err));
     ss_sweep sweep;
     SS_TRY(ss_results_sweep(&sweep, &results, err));
-    results.sample = ss_row_sample_new(args->pool, top);
+    results.sample =
+        ss_row_sample_new(args->pool, header.ranking.per.count > 0 ? top * study.count : top);
     ss_search_summary summary;
-    SS_TRY(ss_search(&summary, &sweep, top, err));
+    SS_TRY(ss_ranked_search(&summary, &sweep, top, err));
     if (results.is_open) {
         ss_say("tried %" PRId64 " of %" PRId64 " layouts at a global batch of %s%s", summary.tried,
                summary.layouts,

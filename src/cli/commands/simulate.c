@@ -4,7 +4,7 @@
 #include "cli/results.h"
 #include "io/text.h"
 #include "report/records.h"
-#include "report/text/explain.h"
+#include "report/text/point/explain.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -75,7 +75,8 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
     SS_TRY(ss_closeup_choose(&closeup, args, &study, err));
     SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, err));
     ss_warn(&header.warnings);
-    ss_results results = ss_results_new(args, &header);
+    ss_results results;
+    SS_TRY(ss_results_init(&results, args, &header, err));
     ss_sweep sweep;
     SS_TRY(ss_results_sweep(&sweep, &results, err));
     SS_TRY(ss_option_slice(&sweep.first, &sweep.step, args, err));

@@ -93,7 +93,7 @@ int ss_xml_keys_of(ss_scenario **out, const ss_scenario *scenario, const ss_xml_
 {
     ss_scenario *keys = *out = ss_node_keys_new(scenario);
     for (ss_key key = 0; key < SS_KEY_COUNT; key++) {
-        if (!ss_key_is_in(key, "platform"))
+        if (!ss_key_is_in(key, "platform") || (!ss_key_is_hardware(key) && ss_given(scenario, key)))
             continue;
         int layer = NETWORK_LAYER;
         const ss_xml_prop *prop =

@@ -24,6 +24,7 @@ typedef struct {
     const ss_shortlist *shortlist;
     const ss_row_sample *sample;
     const char *point_section; /* from ss_append_html_point, or "" */
+    const ss_texts *warnings;  /* about keys that had no effect */
 } ss_report;
 
 void ss_append_html(ss_buffer *out, const ss_report *report);

@@ -29,6 +29,7 @@ static void append_warnings(ss_buffer *out, const ss_report *report)
     const ss_study *study = report->header->study;
     const ss_catalog *catalog = study->base.catalog;
     ss_append(out, "<div id=\"warnings\">");
+    append_paragraphs(out, report->warnings);
     append_paragraphs(out, &study->warnings);
     append_paragraphs(out, &report->header->warnings);
     for (int64_t i = 0; i < catalog->sources.count; i++)
@@ -39,11 +40,11 @@ static void append_warnings(ss_buffer *out, const ss_report *report)
 static void append_summary(ss_buffer *out, const ss_report *report)
 {
     const ss_shortlist *list = report->shortlist;
-    if (list->seen == 0 || ss_shortlist_is_contest(list)) {
-        ss_verdict verdict = ss_shortlist_verdict(list);
-        ss_append_element(out, "p", "class=\"verdict\"",
-                          ss_verdict_text(out->pool, list, &verdict));
-    }
+    ss_texts verdicts = ss_verdict_texts(out->pool, list);
+    if (list->seen == 0)
+        SS_PUSH(out->pool, verdicts, ss_verdict_text(out->pool, list, &(ss_verdict){0}));
+    for (int64_t i = 0; i < verdicts.count; i++)
+        ss_append_element(out, "p", "class=\"verdict\"", verdicts.items[i]);
     append_warnings(out, report);
     if (report->sample->rows.count < list->seen)
         ss_appendf(out,

@@ -5,7 +5,7 @@
 #include "io/shipped.h"
 #include "io/text.h"
 #include "report/plan_view.h"
-#include "report/text/explain.h"
+#include "report/text/point/explain.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -21,6 +21,14 @@ static const struct {
                {SS_COLUMN_SAMPLES, "samples/s", "result"},
                {SS_COLUMN_TOKENS, "tokens/s", "detail"},
                {SS_COLUMN_MFU, "MFU", "result"},
+               {SS_COLUMN_TOKENS_PER_GPU, "tokens/s per GPU", "result"},
+               {SS_COLUMN_FLOPS_PER_GPU, "FLOP/s per GPU", "detail"},
+               {SS_COLUMN_RUN, "whole run", "result"},
+               {SS_COLUMN_GPU_HOURS, "GPU-hours", "result"},
+               {SS_COLUMN_COST, "cost", "result"},
+               {SS_COLUMN_STEPS, "steps", "detail"},
+               {SS_COLUMN_GOODPUT, "goodput", "detail"},
+               {SS_COLUMN_CHECKPOINT_INTERVAL, "checkpoint interval", "detail"},
                {SS_COLUMN_ALGBW, "algorithm rate", "result"},
                {SS_COLUMN_BUSBW, "bus rate", "result"},
                {SS_COLUMN_COMPUTE, "computing", "result"},
@@ -32,6 +40,11 @@ static const struct {
                {SS_COLUMN_WORST_STEP, "worst step", "detail"},
                {SS_COLUMN_COMM, "communication", "detail"},
                {SS_COLUMN_HOST_BOUND, "waiting for the host", "detail"},
+               {SS_COLUMN_COMM_SLOWDOWN, "kernels slowed by transfers", "detail"},
+               {SS_COLUMN_PASS_COMPUTE, "computing, in the passes", "detail"},
+               {SS_COLUMN_PASS_EXPOSED, "exposed, in the passes", "detail"},
+               {SS_COLUMN_PASS_IDLE, "idle, in the passes", "detail"},
+               {SS_COLUMN_HBM_FREE, "free memory", "detail"},
                {SS_COLUMN_PEAK_HBM, "tensors", "detail"},
                {SS_COLUMN_RESERVED_HBM, "reserved", "detail"},
 
@@ -46,6 +59,8 @@ static const struct {
                {SS_COLUMN_HBM_MAX_OVER_MEAN, "memory max/mean", "detail"},
                {SS_COLUMN_INTRA_NODE, "sent in nodes", "detail"},
                {SS_COLUMN_INTER_NODE, "sent between nodes", "detail"},
+               {SS_COLUMN_SLOWEST_RANK, "slowest rank", "setting"},
+               {SS_COLUMN_SEQ_LEN, "sequence length", "setting"},
                {SS_COLUMN_MESH, "mesh", "setting"},
                {SS_COLUMN_GLOBAL_BATCH, "global batch", "setting"},
                {SS_COLUMN_SHARD_NODES, "nodes of a shard group", "setting"},
@@ -165,17 +180,21 @@ static void append_csv(ss_buffer *out, const ss_report *report)
 
 void ss_append_html_rows(ss_buffer *out, const ss_report *report)
 {
-    ss_verdict verdict = ss_shortlist_is_contest(report->shortlist)
-                             ? ss_shortlist_verdict(report->shortlist)
-                             : (ss_verdict){0};
+    ss_shortlists groups = ss_shortlist_groups(report->shortlist);
+    ss_verdict *verdicts = SS_NEW(out->pool, ss_verdict, groups.count);
+    for (int64_t i = 0; i < groups.count; i++)
+        if (ss_shortlist_is_contest(groups.items[i]))
+            verdicts[i] = ss_shortlist_verdict(groups.items[i]);
     ss_appendf(out,
                "<div class=\"controls\" id=\"points-controls\"></div>\n"
                "<div class=\"scroll\"><table id=\"points\" data-total=\"%" PRId64 "\"><thead><tr>",
                report->shortlist->seen);
     ss_integers places = append_headings(out, report);
     ss_append(out, "</tr></thead><tbody>\n");
-    for (int64_t i = 0; i < report->sample->rows.count; i++)
-        append_row(out, &report->sample->rows.items[i], &places, &verdict);
+    for (int64_t i = 0; i < report->sample->rows.count; i++) {
+        const ss_row *row = &report->sample->rows.items[i];
+        append_row(out, row, &places, &verdicts[ss_shortlist_group_of(report->shortlist, row)]);
+    }
     ss_append(out, "</tbody></table></div>\n");
     append_csv(out, report);
 }

@@ -35,8 +35,10 @@ static int compare_points(const void *a, const void *b)
 
 void ss_row_sample_complete(ss_row_sample *sample, const ss_shortlist *list)
 {
-    for (int64_t i = 0; i < list->rows.count; i++)
-        if (!is_picked(sample, &list->rows.items[i].row))
-            keep(sample, &list->rows.items[i].row);
+    ss_shortlists groups = ss_shortlist_groups(list);
+    for (const ss_shortlist **group = groups.items; group < groups.items + groups.count; group++)
+        for (int64_t i = 0; i < (*group)->rows.count; i++)
+            if (!is_picked(sample, &(*group)->rows.items[i].row))
+                keep(sample, &(*group)->rows.items[i].row);
     SS_SORT(sample->rows, compare_points);
 }

@@ -1,6 +1,6 @@
-/* Headings and cells as people read them. */
+#include "report/text/cells.h"
+
 #include "io/text.h"
-#include "report/text/table.h"
 
 const char *ss_short_name(const char *path)
 {
@@ -31,9 +31,11 @@ const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place)
         return ss_format(pool, "%+.1f%%", 100 * value);
     if (ss_equal(row->header->names.items[place], ss_keys[SS_KEY_NIC_BANDWIDTH].path))
         return ss_format(pool, "%.4g Gb/s", 8 * value / 1e9); /* as NICs are sold */
-    if (heading->column == SS_COLUMN_MFU)
+    if (heading->column == SS_COLUMN_MFU || heading->column == SS_COLUMN_GOODPUT)
         return ss_format(pool, "%.1f%%", 100 * value);
-    bool is_count = heading->source == SS_FROM_KEY || heading->column < SS_COLUMN_TIME;
+    bool is_count = heading->source == SS_FROM_KEY || heading->column < SS_COLUMN_TIME ||
+                    heading->column == SS_COLUMN_SLOWEST_RANK ||
+                    heading->column == SS_COLUMN_STEPS || heading->column == SS_COLUMN_SEQ_LEN;
     if (heading->unit == SS_PLAIN && is_count)
         return cell;
     if (heading->column >= SS_COLUMN_PERF_TOTAL_VARIATION &&

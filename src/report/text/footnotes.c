@@ -43,45 +43,45 @@ static ss_texts remarks_of(ss_pool *pool, const ss_row *row)
 }
 
 /* A remark that all rows have goes to `general`; any other goes to `out`, with its points. */
-static void append_remark(ss_buffer *out, ss_buffer *general, const ss_shortlist *list,
+static void append_remark(ss_buffer *out, ss_buffer *general, const ss_shown_rows *rows,
                           const ss_texts *remarks, const char *remark)
 {
     ss_buffer points = ss_buffer_new(out->pool);
     int64_t count = 0;
-    for (int64_t i = 0; i < list->rows.count; i++)
+    for (int64_t i = 0; i < rows->count; i++)
         if (ss_contains(&remarks[i], remark) && ++count <= MOST_NAMED_POINTS)
             ss_appendf(&points, "%s#%s", count > 1 ? " " : "",
-                       ss_row_text(&list->rows.items[i].row, SS_COLUMN_POINT));
+                       ss_row_text(rows->items[i], SS_COLUMN_POINT));
     if (count > MOST_NAMED_POINTS)
         ss_appendf(&points, " and %" PRId64 " more", count - MOST_NAMED_POINTS);
-    bool is_general = count == list->rows.count;
+    bool is_general = count == rows->count;
     ss_append_wrapped(is_general ? general : out,
                       ss_format(out->pool, "%s: %s", is_general ? "Note" : points.bytes, remark),
                       4);
 }
 
-static void append_messages(ss_buffer *out, const ss_shortlist *list)
+static void append_messages(ss_buffer *out, const ss_shown_rows *rows)
 {
-    ss_texts *remarks = SS_NEW(out->pool, ss_texts, list->rows.count), distinct = {0};
-    for (int64_t i = 0; i < list->rows.count; i++) {
-        remarks[i] = remarks_of(out->pool, &list->rows.items[i].row);
+    ss_texts *remarks = SS_NEW(out->pool, ss_texts, rows->count), distinct = {0};
+    for (int64_t i = 0; i < rows->count; i++) {
+        remarks[i] = remarks_of(out->pool, rows->items[i]);
         for (int64_t j = 0; j < remarks[i].count; j++)
             ss_add_once(out->pool, &distinct, "%s", remarks[i].items[j]);
     }
     ss_buffer general = ss_buffer_new(out->pool);
     for (int64_t i = 0; i < distinct.count && i < MOST_MESSAGES; i++)
-        append_remark(out, &general, list, remarks, distinct.items[i]);
+        append_remark(out, &general, rows, remarks, distinct.items[i]);
     if (distinct.count > MOST_MESSAGES)
         ss_appendf(out, "and %" PRId64 " more messages; --csv has them all\n",
                    distinct.count - MOST_MESSAGES);
     ss_append(out, general.bytes);
 }
 
-void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list)
+void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list, const ss_shown_rows *rows)
 {
     ss_buffer text = ss_buffer_new(out->pool);
     append_shared_settings(&text, list);
-    append_messages(&text, list);
+    append_messages(&text, rows);
     if (text.length > 0)
         ss_appendf(out, "\n%s", text.bytes);
 }

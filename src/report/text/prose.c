@@ -3,6 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NARROWEST = 50, WIDEST_PROSE = 100 };
+
+static int terminal_width = WIDEST_PROSE;
+
+void ss_set_terminal_width(int columns)
+{
+    terminal_width = columns > NARROWEST ? columns : NARROWEST;
+}
+
+int ss_terminal_width(void)
+{
+    return terminal_width;
+}
+
 static bool starts_character(char byte)
 {
     return ((unsigned char)byte & 0xc0) != 0x80;
@@ -27,12 +41,13 @@ void ss_append_wrapped(ss_buffer *out, const char *text, int indent)
     while (line_start > 0 && out->bytes[line_start - 1] != '\n')
         line_start--;
     int column = ss_text_width(out->bytes + line_start);
+    int width = terminal_width < WIDEST_PROSE ? terminal_width : WIDEST_PROSE;
     char *plain = ss_copy_text(out->pool, text, strlen(text));
     ss_make_printable(plain);
     for (const char *at = plain; *at != '\0'; at++) {
-        bool is_full = column >= SS_TERMINAL_WIDTH && starts_character(*at);
-        if (is_full || (*at == ' ' &&
-                        column + 1 + width_of(at + 1, strcspn(at + 1, " ")) > SS_TERMINAL_WIDTH)) {
+        bool is_full = column >= width && starts_character(*at);
+        if (is_full ||
+            (*at == ' ' && column + 1 + width_of(at + 1, strcspn(at + 1, " ")) > width)) {
             ss_appendf(out, "\n%*s", indent, "");
             column = indent;
             if (*at == ' ')

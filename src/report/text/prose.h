@@ -1,11 +1,13 @@
-/* Text for a terminal that is 100 columns wide. */
+/* Text for a terminal. */
 #ifndef SS_REPORT_TEXT_PROSE_H
 #define SS_REPORT_TEXT_PROSE_H
 
 #include "base/buffer.h"
 #include "io/json.h"
 
-enum { SS_TERMINAL_WIDTH = 100 };
+/* 100 columns unless it is set. Tables use all of the width, and sentences at most 100. */
+void ss_set_terminal_width(int columns);
+int ss_terminal_width(void);
 
 /* Appends text from the buffer's present column on, wrapped and indented, and then a line end. */
 void ss_append_wrapped(ss_buffer *out, const char *text, int indent);

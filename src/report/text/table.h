@@ -2,21 +2,19 @@
 #ifndef SS_REPORT_TEXT_TABLE_H
 #define SS_REPORT_TEXT_TABLE_H
 
-#include "results/shortlist.h"
+#include "report/text/cells.h"
+#include "report/text/table_columns.h"
 
 /* Sentences on which rows are tied, which one to take, and why. */
 const char *ss_verdict_text(ss_pool *pool, const ss_shortlist *list, const ss_verdict *verdict);
 
-/* Appends the varied keys that are the same in all rows, and the rows' messages. */
-void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list);
+/* The same for each group of --per in which the rows compete, or for the whole list. */
+ss_texts ss_verdict_texts(ss_pool *pool, const ss_shortlist *list);
 
-/* Appends the table, its footnotes and the verdict. */
-void ss_append_table(ss_buffer *out, const ss_shortlist *list);
+/* Appends the varied keys that are the same in all rows, and the shown rows' messages. */
+void ss_append_footnotes(ss_buffer *out, const ss_shortlist *list, const ss_shown_rows *rows);
 
-/* A cell as people read it, such as "37.6 ms". */
-const char *ss_human_cell(ss_pool *pool, const ss_row *row, int64_t place);
-
-/* A key's path without its section, unless that would say too little. */
-const char *ss_short_name(const char *path);
+/* Appends the table, its footnotes and the verdicts. `asked` may be empty. */
+void ss_append_table(ss_buffer *out, const ss_shortlist *list, const ss_table_columns *asked);
 
 #endif

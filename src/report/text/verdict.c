@@ -3,7 +3,9 @@
 
 #include "base/checked.h"
 #include "io/text.h"
+#include "report/text/blame.h"
 #include "report/text/prose.h"
+#include "results/ranking.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -67,41 +69,32 @@ static const char *label_of_rival(const speech *s, const ss_row *row)
                      ss_row_point(row), settings);
 }
 
-/* What the loser spends more time on, for the same number of samples as the winner's step has. */
-static void append_reason(ss_buffer *out, const ss_row *best, const ss_row *next)
+static const ss_ranking *ranking_of(const speech *s)
 {
-    static const struct {
-        ss_column column;
-        const char *phrase;
-    } parts[] = {{SS_COLUMN_COMPUTE, "computing"},
-                 {SS_COLUMN_EXPOSED_COMM, "waiting for communication"},
-                 {SS_COLUMN_IDLE, "waiting for other ranks"},
-                 {SS_COLUMN_OPTIMIZER, "in the optimizer"}};
-    double scale =
-        ss_row_number(best, SS_COLUMN_GLOBAL_BATCH) / ss_row_number(next, SS_COLUMN_GLOBAL_BATCH);
-    scale = isnan(scale) ? 1 : scale;
-    double gap_s =
-        scale * ss_row_number(next, SS_COLUMN_TIME) - ss_row_number(best, SS_COLUMN_TIME);
-    int reason = 0;
-    double most_s = 0;
-    for (int i = 0; i < SS_COUNT(parts); i++) {
-        double extra_s =
-            scale * ss_row_number(next, parts[i].column) - ss_row_number(best, parts[i].column);
-        /* The optimizer's time overlaps the other three. Name it if it explains most of the gap. */
-        if (extra_s >
-            (parts[i].column == SS_COLUMN_OPTIMIZER ? 0.8 * fmin(most_s, gap_s) : most_s)) {
-            most_s = extra_s;
-            reason = i;
-        }
-    }
-    ss_appendf(out, ", which spends %s more %s%s.", ss_human(most_s, SS_SECONDS).text,
-               parts[reason].phrase, scale != 1 ? " for as many samples" : "");
+    return &s->best->header->ranking;
+}
+
+/* The best row's time, and whatever else it is ranked by. */
+static const char *figures_of_best(const speech *s)
+{
+    const char *time_text =
+        ss_human_cell(s->out->pool, s->best, s->best->header->place_of[SS_COLUMN_TIME]);
+    int64_t by = ranking_of(s)->by;
+    if (ranking_of(s)->kind != SS_BY_TIMED || by == s->best->header->place_of[SS_COLUMN_TIME])
+        return time_text;
+    return ss_format(s->out->pool, "%s a step and %s", time_text,
+                     setting_at(s->out->pool, s->best, by));
 }
 
 static void append_lead(const speech *s)
 {
     const ss_row *next = ss_shortlist_find(s->list, s->verdict->next->point);
     double lead = s->verdict->best->merit / s->verdict->next->merit;
+    if (ranking_of(s)->kind == SS_BY_TIMED) {
+        ss_appendf(s->out, " The next, %s, has %s.", label_of_rival(s, next),
+                   setting_at(s->out->pool, next, ranking_of(s)->by));
+        return;
+    }
     if (isinf(lead))
         ss_appendf(s->out, " It has nothing to do, unlike %s", label_of_rival(s, next));
     else
@@ -109,13 +102,12 @@ static void append_lead(const speech *s)
                    lead < 2 ? " It is %.2g%% faster than the next, %s"
                             : " It is %.3g times as fast as the next, %s",
                    lead < 2 ? fmin(99, 100 * (lead - 1)) : lead, label_of_rival(s, next));
-    append_reason(s->out, s->best, next);
+    ss_appendf(s->out, ", which spends %s.", ss_blame_text(s->out->pool, s->best, next));
 }
 
 static void append_winner(const speech *s)
 {
-    ss_appendf(s->out, "Best: %s, at %s.", label_of_best(s),
-               ss_human(ss_row_number(s->best, SS_COLUMN_TIME), SS_SECONDS).text);
+    ss_appendf(s->out, "Best: %s, at %s.", label_of_best(s), figures_of_best(s));
     if (s->verdict->next != NULL)
         append_lead(s);
     else if (s->list->fitting == 1 && s->list->seen > 1)
@@ -219,7 +211,8 @@ static bool is_alone_in_a_node(const speech *s)
         const ss_row *row = &s->list->rows.items[i].row;
         others_cross |= ss_row_number(row, SS_COLUMN_SHARD_NODES) > 1 && is_tied(s, row);
     }
-    return others_cross && s->verdict->best->shard_nodes == 1;
+    return others_cross && s->verdict->best->shard_nodes == 1 &&
+           ss_row_number(s->best, SS_COLUMN_N_SHARDS) > 1;
 }
 
 static void append_safeties(const speech *s)
@@ -231,8 +224,10 @@ static void append_safeties(const speech *s)
     ss_texts reasons = {0};
     if (is_alone_in_a_node(s))
         SS_PUSH(pool, reasons, "keeps its shards inside a node");
-    else if (is_decided_by[SS_FEWER_SHARD_NODES])
+    else if (is_decided_by[SS_FEWER_SHARD_NODES] && ss_row_number(s->best, SS_COLUMN_N_SHARDS) > 1)
         SS_PUSH(pool, reasons, "keeps its shards on fewer nodes");
+    if (is_decided_by[SS_BETTER_BACKED])
+        SS_PUSH(pool, reasons, "rests on more measurements");
     if (is_decided_by[SS_LESS_BUSY_LOSS])
         SS_PUSH(pool, reasons, "loses less on a busy network");
     if (!isnan(spare_bytes))
@@ -249,7 +244,7 @@ static void append_tie(const speech *s)
     append_tied(s, place);
     ss_appendf(s->out, " cannot be told apart. Take %s, at %s",
                place != NO_PLACE ? value_at(s->out->pool, s->best, place) : label_of_best(s),
-               ss_human(ss_row_number(s->best, SS_COLUMN_TIME), SS_SECONDS).text);
+               figures_of_best(s));
     append_safeties(s);
 }
 
@@ -265,7 +260,8 @@ static const ss_row *clearly_faster_row(const speech *s, bool is_refused)
             (*ss_row_text(row, SS_COLUMN_REFUSAL) != '\0') != is_refused)
             continue;
         ss_contender rival = ss_contender_of_row(row);
-        if (rival.merit > most && ss_is_clearly_faster(&rival, s->verdict->fastest, &k)) {
+        if (rival.tier == s->verdict->best->tier && rival.merit > most &&
+            ss_is_clearly_faster(&rival, s->verdict->fastest, &k)) {
             most = rival.merit;
             found = row;
         }
@@ -276,28 +272,66 @@ static const ss_row *clearly_faster_row(const speech *s, bool is_refused)
 static void append_passed_over(const speech *s)
 {
     const ss_row *too_big = clearly_faster_row(s, false), *refused = clearly_faster_row(s, true);
+    const char *better = ranking_of(s)->kind == SS_BY_TIMED ? "better" : "faster";
     if (too_big != NULL)
-        ss_appendf(s->out, " With more memory, %s would be faster.", label_of_rival(s, too_big));
+        ss_appendf(s->out, " With more memory, %s would be %s.", label_of_rival(s, too_big),
+                   better);
     if (refused != NULL)
-        ss_appendf(s->out, " %s would be faster, but the real framework refuses it.",
-                   label_of_rival(s, refused));
+        ss_appendf(s->out, " %s would be %s, but the real framework refuses it.",
+                   label_of_rival(s, refused), better);
     else if (s->list->fitting > 1 && s->list->contenders.count == 1)
         ss_append(s->out, " The real framework refuses every other point that fits.");
 }
 
+static const char *why_no_best(const ss_shortlist *list)
+{
+    if (list->contenders.count > 0)
+        return "No point that fits has a value to rank by.";
+    if (list->fitting > 0)
+        return "The real framework refuses every point that fits.";
+    return ss_shortlist_best(list, "oom") != NULL
+               ? "No point fits in memory; run one alone for the changes that would make it fit."
+               : "No point has a result.";
+}
+
+static void append_group(ss_buffer *out, const ss_row *row)
+{
+    const ss_integers *per = &row->header->ranking.per;
+    for (int64_t i = 0; i < per->count; i++)
+        ss_appendf(out, "%s%s%s", i == 0 ? "For " : "", setting_at(out->pool, row, per->items[i]),
+                   i + 1 < per->count ? ", " : ". ");
+}
+
 const char *ss_verdict_text(ss_pool *pool, const ss_shortlist *list, const ss_verdict *verdict)
 {
-    if (verdict->best == NULL)
-        return list->fitting > 0 ? "The real framework refuses every point that fits."
-               : ss_shortlist_best(list, "oom") != NULL
-                   ? "No point fits in memory; `simshard search` tries other layouts."
-                   : "No point has a result.";
     ss_buffer text = ss_buffer_new(pool);
+    if (list->rows.count > 0)
+        append_group(&text, &list->rows.items[0].row);
+    if (verdict->best == NULL) {
+        ss_append(&text, why_no_best(list));
+        return text.bytes;
+    }
     speech s = {&text, list, verdict, ss_shortlist_find(list, verdict->best->point)};
+    const ss_ranking *ranking = ranking_of(&s);
+    if (ranking->kind == SS_BY_EXACT)
+        ss_appendf(&text, "The %s that fits is %s. ", ranking->sign > 0 ? "least" : "most",
+                   setting_at(pool, s.best, ranking->by));
     if (verdict->ties.count > 0)
         append_tie(&s);
     else
         append_winner(&s);
     append_passed_over(&s);
     return text.bytes;
+}
+
+ss_texts ss_verdict_texts(ss_pool *pool, const ss_shortlist *list)
+{
+    ss_texts texts = {0};
+    ss_shortlists groups = ss_shortlist_groups(list);
+    for (int64_t i = 0; i < groups.count; i++)
+        if (ss_shortlist_is_contest(groups.items[i])) {
+            ss_verdict verdict = ss_shortlist_verdict(groups.items[i]);
+            SS_PUSH(pool, texts, ss_verdict_text(pool, groups.items[i], &verdict));
+        }
+    return texts;
 }

@@ -1,5 +1,5 @@
 /* What would make a point fit, and what each change costs. */
-#include "report/text/explain.h"
+#include "report/text/point/explain.h"
 
 #include "report/text/prose.h"
 #include "sweep/cures.h"

@@ -1,4 +1,4 @@
-#include "report/text/explain.h"
+#include "report/text/point/explain.h"
 
 #include "base/heap.h"
 #include "report/text/prose.h"
@@ -8,6 +8,9 @@
 #include <math.h>
 
 enum { LABEL_WIDTH = 20, BAR_WIDTH = 40, LINKS_SHOWN = 3 };
+
+/* A share of the step that is not worth a line. */
+#define NEGLIGIBLE 5e-4
 
 static void append_bar(ss_buffer *out, const char *label, double value, double total,
                        ss_quantity unit)
@@ -26,16 +29,43 @@ static void append_fact(ss_buffer *out, const char *label, const char *text)
     ss_append_wrapped(out, text, LABEL_WIDTH);
 }
 
+/* The critical path's time on an activity before the optimizer step. */
+static double passes_s(const ss_outcome *outcome, int activity)
+{
+    return outcome->values[SS_COLUMN_OPTIMIZER] > 0
+               ? ss_last_to_end(&outcome->sim.parts[0])->path_s[activity]
+               : ss_path_s(outcome, activity);
+}
+
+static void append_optimizer_step(ss_buffer *out, const ss_outcome *outcome)
+{
+    double step_s = outcome->values[SS_COLUMN_TIME], own_s = outcome->values[SS_COLUMN_OPTIMIZER];
+    if (own_s <= NEGLIGIBLE * step_s)
+        return;
+    append_bar(out, "optimizer step", own_s, step_s, SS_SECONDS);
+    ss_buffer parts = ss_buffer_new(out->pool);
+    for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++) {
+        double time_s = fmin(own_s, ss_path_s(outcome, activity) - passes_s(outcome, activity));
+        if (activity == SS_OPTIMIZER_WORK || time_s <= 0.05 * own_s)
+            continue;
+        ss_separate(&parts, ", ");
+        ss_appendf(&parts, "%s %s", ss_activity_name(activity), ss_human(time_s, SS_SECONDS).text);
+    }
+    if (parts.length > 0)
+        ss_appendf(out, "    of which %s\n", parts.bytes);
+}
+
 static void append_critical_path(ss_buffer *out, const ss_outcome *outcome)
 {
     ss_ranked spent[SS_ACTIVITY_COUNT];
     for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++)
-        spent[activity] = (ss_ranked){-ss_path_s(outcome, activity), activity};
+        spent[activity] = (ss_ranked){-passes_s(outcome, activity), activity};
     ss_sort(spent, SS_ACTIVITY_COUNT, sizeof *spent, ss_ranked_compare);
     double step_s = outcome->values[SS_COLUMN_TIME];
     ss_append(out, "\nWhere the time goes, along the critical path\n");
-    for (int i = 0; i < SS_ACTIVITY_COUNT && -spent[i].key > 5e-4 * step_s; i++)
+    for (int i = 0; i < SS_ACTIVITY_COUNT && -spent[i].key > NEGLIGIBLE * step_s; i++)
         append_bar(out, ss_activity_name((int)spent[i].index), -spent[i].key, step_s, SS_SECONDS);
+    append_optimizer_step(out, outcome);
     if (outcome->values[SS_COLUMN_WORST_STEP] > step_s * 1.001)
         ss_appendf(out, "  A step that refreshes the preconditioners takes %s.\n",
                    ss_human(outcome->values[SS_COLUMN_WORST_STEP], SS_SECONDS).text);
@@ -43,16 +73,18 @@ static void append_critical_path(ss_buffer *out, const ss_outcome *outcome)
 
 static void append_memory(ss_buffer *out, const ss_outcome *outcome)
 {
-    double peak = outcome->values[SS_COLUMN_PEAK_HBM],
-           capacity = ss_device_of_rank(outcome->plan, outcome->fullest_rank)->gpu->memory_bytes;
-    ss_appendf(out, "\nMemory at its peak: %s of %s, with %s reserved\n",
+    double peak = outcome->values[SS_COLUMN_HBM_NEEDED],
+           capacity = outcome->values[SS_COLUMN_HBM_CAPACITY];
+    ss_appendf(out, "\nMemory at its peak: %s of %s; PyTorch would report %s, and %s reserved\n",
                ss_human(peak, SS_BYTES).text,
-               capacity < 1e18 ? ss_human(capacity, SS_BYTES).text : "an unknown size",
+               isnan(capacity) ? "an unknown size" : ss_human(capacity, SS_BYTES).text,
+               ss_human(outcome->values[SS_COLUMN_PEAK_HBM], SS_BYTES).text,
                ss_human(outcome->values[SS_COLUMN_RESERVED_HBM], SS_BYTES).text);
     for (ss_memory_kind kind = 0; kind < SS_MEMORY_KINDS; kind++)
         if (outcome->values[SS_COLUMN_PARAM + kind] > 0)
             append_bar(out, ss_memory_name(kind), outcome->values[SS_COLUMN_PARAM + kind], peak,
                        SS_BYTES);
+    append_bar(out, "context, NCCL", peak - outcome->values[SS_COLUMN_PEAK_HBM], peak, SS_BYTES);
 }
 
 static double mean_of(const double *values, int64_t count)
@@ -176,6 +208,7 @@ void ss_append_explanation(ss_buffer *out, const ss_outcome *outcome)
         append_critical_path(&text, outcome);
     if (outcome->values[SS_COLUMN_PEAK_HBM] > 0)
         append_memory(&text, outcome);
+    ss_append_run_summary(&text, outcome);
     ss_append(&text, "\n");
     if (outcome->values[SS_COLUMN_TIME_HIGH] > outcome->values[SS_COLUMN_TIME_LOW])
         append_fact(&text, "Real time", describe_range(outcome));

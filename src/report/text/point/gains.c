@@ -1,5 +1,5 @@
 /* What faster hardware would give, found by simulating it. */
-#include "report/text/explain.h"
+#include "report/text/point/explain.h"
 
 #include "results/verdict.h"
 
