@@ -1,9 +1,11 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(SIMGRID_CFLAGS) $(CJSON_CFLAGS) $(CMINPACK_CFLAGS) \
-	$(EXPAT_CFLAGS)
+	$(EXPAT_CFLAGS) $(YAML_CFLAGS)
 # No fused multiply-adds, so that equal input gives equal bytes on every processor.
 AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNING_CFLAGS)
+AM_CXXFLAGS = -std=c++17 $(TOML_CFLAGS) $(WARNING_CFLAGS)
 ARFLAGS = cr
-LDADD = libsimshard.a $(SIMGRID_LIBS) $(CJSON_LIBS) $(CMINPACK_LIBS) $(EXPAT_LIBS)
+LDADD = libsimshard.a $(SIMGRID_LIBS) $(CJSON_LIBS) $(CMINPACK_LIBS) $(EXPAT_LIBS) $(YAML_LIBS) \
+	$(TOML_LIBS)
 
 bin_PROGRAMS = simshard
 noinst_LIBRARIES = libsimshard.a

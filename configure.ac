@@ -5,6 +5,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
@@ -29,6 +30,17 @@ PKG_CHECK_MODULES([CMINPACK], [cminpack], [],
 # macOS has Expat too, but not always its pkg-config file.
 PKG_CHECK_MODULES([EXPAT], [expat], [], [AC_CHECK_LIB([expat], [XML_ParserCreate], [EXPAT_LIBS=-lexpat],
     [AC_MSG_ERROR([Expat is missing: install the package libexpat1-dev])])])
+PKG_CHECK_MODULES([YAML], [yaml-0.1], [],
+    [AC_MSG_ERROR([libyaml is missing: install the package libyaml-dev])])
+PKG_CHECK_MODULES([TOML], [tomlplusplus >= 3], [],
+    [AC_MSG_ERROR([toml++ is missing: install the package libtomlplusplus-dev])])
+AC_LANG_PUSH([C++])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([@%:@include <cstddef>])], [],
+    [AC_MSG_ERROR([a C++ compiler is missing: install the package g++])])
+AC_LANG_POP([C++])
+# Programs are linked as C, with CFLAGS, so the one C++ file's runtime has to be named.
+AC_SEARCH_LIBS([__gxx_personality_v0], [stdc++ c++], [],
+    [AC_MSG_ERROR([the C++ runtime is missing: install the package g++])])
 AC_SEARCH_LIBS([log1p], [m])
 AC_SEARCH_LIBS([iconv_open], [iconv])
 # Only `make check` needs CUnit, and make expands these flags only when it builds a unit test.

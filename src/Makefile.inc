@@ -66,6 +66,10 @@ data_files = \
 	src/data/defaults.json \
 	src/data/gpus.json \
 	src/data/hugging_face.json \
+	src/data/launchers/accelerate.json \
+	src/data/launchers/deepspeed.json \
+	src/data/launchers/megatron.json \
+	src/data/launchers/torchtitan.json \
 	src/data/models/criteo.json \
 	src/data/models/gpt2.json \
 	src/data/models/llama3-405b.json \

@@ -39,6 +39,7 @@ cli_tests += tests/cli/fine_tuning.sh
 cli_tests += tests/cli/cures.sh
 cli_tests += tests/cli/clusters.sh
 cli_tests += tests/cli/whole_run.sh
+cli_tests += tests/cli/import.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -8,7 +8,7 @@ source "$(dirname "$0")/cli/lib.sh"
 install_from() (
     mkdir -p libraries
     local name
-    for name in simgrid libcjson cminpack expat; do
+    for name in simgrid libcjson cminpack expat yaml-0.1 tomlplusplus; do
         cp "$(pkg-config --path "$name")" libraries || return
     done
     cd "$1" && PKG_CONFIG_LIBDIR=$work_dir/libraries ./configure --quiet --prefix="$2" CFLAGS=-O0 &&

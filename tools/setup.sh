@@ -2,8 +2,9 @@
 # The set-up that tools/quickstart, tools/check and .ci/run share. They source this from the top folder.
 
 # shellcheck disable=SC2034 # for the scripts that source this
-build_packages=(gcc libc6-dev make autoconf automake pkg-config
-    libsimgrid-dev libcjson-dev libcsv-dev libcminpack-dev libexpat1-dev libjs-chart.js)
+build_packages=(gcc g++ libc6-dev make autoconf automake pkg-config
+    libsimgrid-dev libcjson-dev libcsv-dev libcminpack-dev libexpat1-dev libyaml-dev
+    libtomlplusplus-dev libjs-chart.js)
 # shellcheck disable=SC2034
 test_packages=(libcunit1-dev jq python3-jsonschema locales groff-base procps)
 

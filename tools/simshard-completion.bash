@@ -49,6 +49,8 @@ _simshard_options() {
     imbalance) echo --json ;;
     platform) echo --set --json --gpus ;;
     calibrate) echo --set --json -j --gpus --platform --op ;;
+    import) echo --set --measured ;;
+    export) echo --set --sweep --points --point --to ;;
     merge) echo --csv ;;
     list) ;;
     *) echo --set --sweep --points --csv --ranks --json --trace --report --point -j --resume \
@@ -61,10 +63,10 @@ _simshard_operand() {
     case ${words[1]:-} in
     list) _simshard_offer "platforms models gpus scenarios keys columns schema" ;;
     platform) _simshard_offer_files_and "$(_simshard_names platforms)" ;;
-    imbalance | calibrate | merge) _simshard_offer_files_and ;;
+    imbalance | calibrate | import | merge) _simshard_offer_files_and ;;
     *)
         local commands=
-        if [ ${#words[@]} = 1 ]; then commands="plan search imbalance platform calibrate merge list"; fi
+        if [ ${#words[@]} = 1 ]; then commands="plan search imbalance platform calibrate import export merge list"; fi
         _simshard_offer_files_and "$commands $(_simshard_names scenarios)"
         ;;
     esac
@@ -82,6 +84,7 @@ _simshard() {
     --set | --sweep) _simshard_setting ;;
     --points | --csv | --ranks | --trace | --report) _simshard_offer_files_and ;;
     --platform) _simshard_offer_files_and "$(_simshard_names platforms)" ;;
+    --to) _simshard_offer "torchtitan megatron" ;;
     --op) _simshard_offer "$(_simshard_values collective.op)" ;;
     --point | -j | --slice | --rank | --top | --gpus) ;;
     *)

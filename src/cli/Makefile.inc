@@ -4,7 +4,9 @@ command_sources = \
 	src/cli/commands.c \
 	src/cli/commands.h \
 	src/cli/commands/calibrate.c \
+	src/cli/commands/export.c \
 	src/cli/commands/imbalance.c \
+	src/cli/commands/import.c \
 	src/cli/commands/list.c \
 	src/cli/commands/merge.c \
 	src/cli/commands/plan.c \

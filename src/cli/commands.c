@@ -1,13 +1,15 @@
 #include "cli/commands.h"
 
 #include "cli/output.h"
+#include "fit/logs/device_name.h"
 #include "io/file.h"
-
+#include "io/shipped.h"
 #include "platform/xml/scan.h"
 #include "scenario/study/study.h"
 #include "sweep/cores.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -134,4 +136,79 @@ int ss_load_platform(ss_scenario *out, const ss_arguments *args, const char *nam
     for (int64_t i = 0; i < out->catalog->sources.count; i++)
         ss_warn(&out->catalog->sources.items[i]->warnings);
     return SS_OK;
+}
+
+/* What drivers report is a few percent off the catalogue. */
+static bool has_capacity(const cJSON *keys, double bytes)
+{
+    double known_bytes;
+    return ss_parse_quantity(&known_bytes, ss_json_text(keys, "gpu_memory", ""), SS_BYTES) &&
+           fabs(known_bytes / bytes - 1) < 0.07;
+}
+
+/* A bare "H100" with 95 GiB is the variant of that name that has so much. */
+static ss_named_device logged_device(const ss_real_run *run)
+{
+    if (run->measured.device_name == NULL)
+        return (ss_named_device){0};
+    ss_named_device device = ss_read_device_name(run->pool, run->measured.device_name);
+    SS_JSON_EACH (gpu, ss_shipped_json("src/data/gpus.json")) {
+        if (device.gpu == NULL || !ss_starts_with(gpu->string, device.gpu) ||
+            !has_capacity(ss_json_get(gpu, "platform"), run->measured.device_bytes))
+            continue;
+        if (ss_equal(gpu->string, device.gpu))
+            break;
+        if (gpu->string[strlen(device.gpu)] == '-') {
+            cJSON *keys = ss_json_own(run->pool, cJSON_CreateObject());
+            cJSON_AddStringToObject(keys, "gpu", gpu->string);
+            return (ss_named_device){gpu->string, keys, device.is_exact};
+        }
+    }
+    return device;
+}
+
+int ss_load_run(ss_real_run *out, ss_pool *pool, const ss_run_files *files, const ss_texts *sets,
+                ss_error *err)
+{
+    ss_real_run_init(out, pool);
+    SS_TRY(ss_real_run_read(out, files, err));
+    const ss_run_measures *measured = &out->measured;
+    ss_named_device device = logged_device(out);
+    if (device.gpu != NULL)
+        SS_TRY_IN(ss_real_run_set(out, "platform", device.keys, err), err, "%s", measured->label);
+    if (measured->device_name != NULL && !device.is_exact)
+        ss_real_run_warn(out, "%s: simshard has no GPU \"%.80s\"%s%s", measured->label,
+                         measured->device_name, device.gpu != NULL ? ", and takes " : "",
+                         device.gpu != NULL ? device.gpu : "");
+    return ss_real_run_settle(out, sets, err);
+}
+
+const char *ss_listed_needs(const ss_real_run *run)
+{
+    ss_texts needs = ss_real_run_needs(run);
+    ss_buffer list = ss_buffer_new(run->pool);
+    for (int64_t i = 0; i < needs.count; i++) {
+        ss_separate(&list, ", ");
+        ss_append(&list, needs.items[i]);
+    }
+    return needs.count > 0 ? list.bytes : NULL;
+}
+
+const char *ss_why_no_time(const ss_real_run *run)
+{
+    return run->measured.tokens_per_gpu_s > 0
+               ? "its tps gives a step time only with gpus, train.global_batch and train.seq_len"
+               : "it has no step time after the first step";
+}
+
+void ss_compare_with_log(const ss_real_run *run, const ss_scenario *scenario, double parameters)
+{
+    const ss_run_measures *measured = &run->measured;
+    const char *logged = logged_device(run).gpu, *gpu = ss_text(scenario, SS_KEY_GPU);
+    if (logged != NULL && gpu != NULL && !ss_equal(logged, gpu))
+        ss_say("warning: %s: it ran on %s, but platform.gpu is %s", measured->label, logged, gpu);
+    if (measured->parameters > 0 && parameters > 0 &&
+        fabs(parameters / measured->parameters - 1) > 0.005)
+        ss_say("warning: %s: its model has %.0f parameters, but the scenario's has %.0f",
+               measured->label, measured->parameters, parameters);
 }

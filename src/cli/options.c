@@ -12,11 +12,12 @@
 
 const ss_option_info ss_options[SS_OPTION_COUNT] = {
     {"--set", "KEY=VALUE",
-     SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_SEARCH | SS_IN_PLATFORM | SS_IN_CALIBRATE,
+     SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_SEARCH | SS_IN_PLATFORM | SS_IN_CALIBRATE | SS_IN_IMPORT |
+         SS_IN_EXPORT,
      "override a key; VALUE is JSON if it parses, else text"},
-    {"--sweep", "KEY=V1,V2,...", SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_SEARCH,
+    {"--sweep", "KEY=V1,V2,...", SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_SEARCH | SS_IN_EXPORT,
      "add or replace an axis; also KEY=[JSON list]"},
-    {"--points", "FILE.csv", SS_IN_SIMULATE | SS_IN_PLAN,
+    {"--points", "FILE.csv", SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_EXPORT,
      "one point per row, in place of the sweep"},
     {"--csv", "FILE", SS_IN_SIMULATE | SS_IN_SEARCH | SS_IN_MERGE, "write one row per point"},
     {"--ranks", "FILE", SS_IN_SIMULATE, "write one row per point and rank"},
@@ -26,8 +27,8 @@ const ss_option_info ss_options[SS_OPTION_COUNT] = {
      "print JSON in place of the table"},
     {"--trace", "FILE", SS_IN_SIMULATE, "write one point's timeline, for Perfetto"},
     {"--report", "FILE", SS_IN_SIMULATE | SS_IN_SEARCH, "write a self-contained HTML page"},
-    {"--point", "N", SS_IN_SIMULATE | SS_IN_PLAN,
-     "the point of a sweep for plan, --trace or --report"},
+    {"--point", "N", SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_EXPORT,
+     "the point of a sweep for plan, export, --trace or --report"},
     {"-j", "N", SS_IN_SIMULATE | SS_IN_SEARCH | SS_IN_CALIBRATE,
      "workers; by default the cores that this process may use"},
     {"--resume", NULL, SS_IN_SIMULATE, "keep the finished rows of --csv"},
@@ -40,6 +41,9 @@ const ss_option_info ss_options[SS_OPTION_COUNT] = {
      "platform: GPUs in the XML; calibrate: ranks of a bare table"},
     {"--platform", "NAME|FILE", SS_IN_CALIBRATE, "calibrate: the description to start from"},
     {"--op", "OP", SS_IN_CALIBRATE, "calibrate: the collective of logs that do not name it"},
+    {"--measured", NULL, SS_IN_IMPORT,
+     "import: print a points file with the log's time and memory"},
+    {"--to", "PROGRAM", SS_IN_EXPORT, "export: torchtitan or megatron"},
     {"--help", NULL, SS_IN_ANY, "print this help"},
     {"--version", NULL, SS_IN_ANY, "print the version"},
 };

@@ -23,6 +23,8 @@ typedef enum {
     SS_OPTION_GPUS,
     SS_OPTION_PLATFORM,
     SS_OPTION_OP,
+    SS_OPTION_MEASURED,
+    SS_OPTION_TO,
     SS_OPTION_HELP,
     SS_OPTION_VERSION,
     SS_OPTION_COUNT
@@ -38,7 +40,9 @@ enum {
     SS_IN_CALIBRATE = 32,
     SS_IN_LIST = 64,
     SS_IN_MERGE = 128,
-    SS_IN_ANY = 255
+    SS_IN_IMPORT = 256,
+    SS_IN_EXPORT = 512,
+    SS_IN_ANY = 1023
 };
 
 typedef struct {

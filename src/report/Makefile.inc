@@ -6,6 +6,12 @@ libsimshard_a_SOURCES += \
 	src/report/html/rows.c \
 	src/report/html/sample.c \
 	src/report/html/settings.c \
+	src/report/launch/launch.c \
+	src/report/launch/launch.h \
+	src/report/launch/megatron.c \
+	src/report/launch/torchtitan.c \
+	src/report/launch/writer.c \
+	src/report/launch/writer.h \
 	src/report/plan_json.c \
 	src/report/plan_view.h \
 	src/report/records.c \

@@ -28,6 +28,24 @@ libsimshard_a_SOURCES += \
 	src/scenario/printed_tensor.c \
 	src/scenario/resolve.c \
 	src/scenario/review.c \
+	src/scenario/runs/accelerate.c \
+	src/scenario/runs/config.c \
+	src/scenario/runs/config.h \
+	src/scenario/runs/deepspeed.c \
+	src/scenario/runs/files.c \
+	src/scenario/runs/files.h \
+	src/scenario/runs/flags.c \
+	src/scenario/runs/flags.h \
+	src/scenario/runs/log.c \
+	src/scenario/runs/log.h \
+	src/scenario/runs/megatron/arguments.c \
+	src/scenario/runs/megatron/log.c \
+	src/scenario/runs/megatron/model.c \
+	src/scenario/runs/programs.h \
+	src/scenario/runs/run.c \
+	src/scenario/runs/run.h \
+	src/scenario/runs/torchtitan/config.c \
+	src/scenario/runs/torchtitan/log.c \
 	src/scenario/scenario.c \
 	src/scenario/scenario.h \
 	src/scenario/schema.c \
@@ -41,6 +59,10 @@ libsimshard_a_SOURCES += \
 	src/scenario/study/named_files.c \
 	src/scenario/study/study.c \
 	src/scenario/study/study.h \
+	src/scenario/syntax/toml.cpp \
+	src/scenario/syntax/toml.h \
+	src/scenario/syntax/yaml.c \
+	src/scenario/syntax/yaml.h \
 	src/scenario/type.c \
 	src/scenario/type.h \
 	src/scenario/variants.h

@@ -38,7 +38,8 @@ check "a word" completes "simshard --set train.dp=f" fsdp1 fsdp2
 check "a word after --set=" completes "simshard --set=optimizer.name=mu" muon
 check "a flag" completes "simshard --set train.compile=" true false
 check "a model" completes "simshard --set model=llama3-7" llama3-70b
-check "the next value of a sweep" completes "simshard --sweep train.dp=ddp,z" ddp,zero1
+check "the next value of a sweep" completes "simshard --sweep train.dp=ddp,z" ddp,zero{1,2,3}
 check "a collective" completes "simshard calibrate --op all_" all_reduce all_gather all_to_all
+check "a program" completes "simshard export hsdp --to m" megatron
 check "nothing for a number" completes "simshard -j "
 finish

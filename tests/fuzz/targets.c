@@ -9,6 +9,7 @@
 #include "io/sheet.h"
 #include "io/text.h"
 #include "scenario/import/formats.h"
+#include "scenario/runs/files.h"
 #include "scenario/scenario.h"
 #include "scenario/study/grid.h"
 #include "workload/reshard/placement.h"
@@ -142,12 +143,46 @@ static int fuzz_nccl_log(ss_pool *pool, char *text, ss_error *err)
     return SS_OK;
 }
 
+/* Whatever keys come out, a scenario must accept them. */
+static int fuzz_run_file(ss_pool *pool, ss_run_file file, ss_error *err)
+{
+    ss_real_run run;
+    ss_real_run_init(&run, pool);
+    SS_TRY(ss_real_run_read(&run, &(ss_run_files){&file, 1, 1}, err));
+    SS_TRY(ss_real_run_settle(&run, &(ss_texts){0}, err));
+    assert(run.measured.time_s >= 0 && isfinite(run.measured.time_s));
+    assert(run.measured.reserved_bytes >= 0 && isfinite(run.measured.reserved_bytes));
+    ss_scenario scenario;
+    ss_scenario_init(&scenario, pool, NULL);
+    const cJSON *keys = ss_real_run_keys(&run);
+    SS_JSON_EACH (key, keys)
+        assert(ss_scenario_set(&scenario, key->string, key, file_origin, err) == SS_OK);
+    return SS_OK;
+}
+
+static int fuzz_toml(ss_pool *pool, char *text, ss_error *err)
+{
+    return fuzz_run_file(pool, (ss_run_file){"run.toml", text}, err);
+}
+
+static int fuzz_yaml(ss_pool *pool, char *text, ss_error *err)
+{
+    return fuzz_run_file(pool, (ss_run_file){"run.yaml", text}, err);
+}
+
+/* Logs, flags and DeepSpeed's JSON, which are known by their contents. */
+static int fuzz_runs(ss_pool *pool, char *text, ss_error *err)
+{
+    return fuzz_run_file(pool, (ss_run_file){"run", text}, err);
+}
+
 static const struct target {
     const char *name; /* also that of its folder of seeds */
     int (*run)(ss_pool *pool, char *text, ss_error *err);
-} targets[] = {{"numbers", fuzz_numbers},  {"layouts", fuzz_layouts}, {"topology", fuzz_topology},
-               {"options", fuzz_options},  {"sheet", fuzz_sheet},     {"json", fuzz_json},
-               {"nccl_log", fuzz_nccl_log}};
+} targets[] = {{"numbers", fuzz_numbers},   {"layouts", fuzz_layouts}, {"topology", fuzz_topology},
+               {"options", fuzz_options},   {"sheet", fuzz_sheet},     {"json", fuzz_json},
+               {"nccl_log", fuzz_nccl_log}, {"toml", fuzz_toml},       {"yaml", fuzz_yaml},
+               {"runs", fuzz_runs}};
 
 static const struct target *chosen_target(void)
 {

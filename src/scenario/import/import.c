@@ -2,6 +2,8 @@
 #include "scenario/import/formats.h"
 
 #include "io/text.h"
+#include "scenario/runs/files.h"
+#include "scenario/runs/flags.h"
 
 #include <string.h>
 
@@ -85,9 +87,24 @@ static int import_any(ss_source *source, ss_pool *pool, ss_file_kind kind, ss_er
     return SS_OK;
 }
 
+/* A training program's own file is a likely thing to be given in place of a scenario. */
+static int refuse_run_file(const ss_source *source, ss_pool *pool, ss_error *err)
+{
+    const char *name = ss_kind_of_run_file((ss_run_file){source->label, source->text}).name;
+    if (name == NULL)
+        return SS_OK;
+    ss_buffer command = ss_buffer_new(pool);
+    ss_append(&command, "simshard import");
+    ss_append_shell_word(&command, source->path);
+    return ss_invalid(err, "this is %s, not a scenario; make one with `%.400s >scenario.json`",
+                      name, command.bytes);
+}
+
 int ss_import(ss_source *source, ss_pool *pool, ss_file_kind kind, ss_error *err)
 {
     source->nic_columns = -1;
+    if (kind == SS_SCENARIO_FILE && source->path != NULL)
+        SS_TRY_IN(refuse_run_file(source, pool, err), err, "%s", source->label);
     SS_TRY_IN(import_any(source, pool, kind, err), err, "%s", source->label);
     for (int64_t i = 0; i < source->warnings.count; i++)
         source->warnings.items[i] =
