@@ -40,6 +40,7 @@ cli_tests += tests/cli/cures.sh
 cli_tests += tests/cli/clusters.sh
 cli_tests += tests/cli/whole_run.sh
 cli_tests += tests/cli/import.sh
+cli_tests += tests/cli/table.sh
 
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc

@@ -45,7 +45,7 @@ _simshard_setting() {
 _simshard_options() {
     case $1 in
     plan) echo --set --sweep --points --json --point --no-fold --rank ;;
-    search) echo --set --sweep --csv --json --report -j --no-fold --top ;;
+    search) echo --set --sweep --csv --json --report -j --no-fold --top --per --by --columns ;;
     imbalance) echo --json ;;
     platform) echo --set --json --gpus ;;
     calibrate) echo --set --json -j --gpus --platform --op ;;
@@ -54,7 +54,7 @@ _simshard_options() {
     merge) echo --csv ;;
     list) ;;
     *) echo --set --sweep --points --csv --ranks --json --trace --report --point -j --resume \
-        --slice --no-fold ;;
+        --slice --no-fold --per --by --columns ;;
     esac
     echo --help --version
 }
@@ -84,6 +84,8 @@ _simshard() {
     --set | --sweep) _simshard_setting ;;
     --points | --csv | --ranks | --trace | --report) _simshard_offer_files_and ;;
     --platform) _simshard_offer_files_and "$(_simshard_names platforms)" ;;
+    --per) _simshard_offer "platform model $(_simshard_names keys)" ;;
+    --by | --columns) _simshard_offer "$(_simshard_names columns)" ;;
     --to) _simshard_offer "torchtitan megatron" ;;
     --op) _simshard_offer "$(_simshard_values collective.op)" ;;
     --point | -j | --slice | --rank | --top | --gpus) ;;

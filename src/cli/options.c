@@ -25,6 +25,11 @@ const ss_option_info ss_options[SS_OPTION_COUNT] = {
      SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_SEARCH | SS_IN_IMBALANCE | SS_IN_PLATFORM |
          SS_IN_CALIBRATE,
      "print JSON in place of the table"},
+    {"--per", "KEY[,KEY]", SS_IN_SIMULATE | SS_IN_SEARCH,
+     "a verdict, or a search's --top, for each value of these swept keys"},
+    {"--by", "COLUMN", SS_IN_SIMULATE | SS_IN_SEARCH,
+     "what the verdict and search minimise, such as cost or gpus"},
+    {"--columns", "A,B,...", SS_IN_SIMULATE | SS_IN_SEARCH, "the table's columns"},
     {"--trace", "FILE", SS_IN_SIMULATE, "write one point's timeline, for Perfetto"},
     {"--report", "FILE", SS_IN_SIMULATE | SS_IN_SEARCH, "write a self-contained HTML page"},
     {"--point", "N", SS_IN_SIMULATE | SS_IN_PLAN | SS_IN_EXPORT,

@@ -11,6 +11,18 @@
 #include <errno.h>
 #include <inttypes.h>
 
+static int read_columns(ss_results *r, ss_error *err)
+{
+    const char *list = ss_option_text(r->args, SS_OPTION_COLUMNS);
+    if (list == NULL)
+        return SS_OK;
+    SS_TRY_IN(ss_table_columns_read(&r->asked_columns, r->args->pool, r->header, list, err), err,
+              "--columns");
+    if (ss_replaces_table(r->args))
+        ss_say("warning: --columns has no effect, as JSON or CSV takes the table's place");
+    return SS_OK;
+}
+
 int ss_results_init(ss_results *out, const ss_arguments *args, ss_header *header, ss_error *err)
 {
     *out = (ss_results){.args = args,
@@ -22,7 +34,9 @@ int ss_results_init(ss_results *out, const ss_arguments *args, ss_header *header
                         .shortlist = ss_shortlist_new(args->pool),
                         .comparison = ss_comparison_new(args->pool, header)};
     ss_adopt_terminal_width();
-    return ss_ranking_read(header, args->pool, NULL, NULL, err);
+    SS_TRY(read_columns(out, err));
+    return ss_ranking_read(header, args->pool, ss_option_text(args, SS_OPTION_BY),
+                           ss_option_text(args, SS_OPTION_PER), err);
 }
 
 /* A point's ranks go out before its row, so that a row is the mark of a finished point. */
@@ -132,7 +146,7 @@ int ss_results_sweep(ss_sweep *out, ss_results *r, ss_error *err)
 static const char *describe_inputs(const ss_arguments *args)
 {
     static const ss_option inputs[] = {SS_OPTION_POINTS, SS_OPTION_SET, SS_OPTION_SWEEP,
-                                       SS_OPTION_SLICE};
+                                       SS_OPTION_SLICE,  SS_OPTION_PER, SS_OPTION_BY};
     ss_buffer text = ss_buffer_new(args->pool);
     ss_appendf(&text, "simshard%s%s", *args->command != '\0' ? " " : "", args->command);
     for (int64_t i = 0; i < args->operands.count; i++)
