@@ -61,13 +61,20 @@ double ss_flops_s(const ss_device *device, double flops, ss_dtype dtype)
            (device->k->gemm_efficiency * ss_peak_flops_per_s(device, dtype));
 }
 
+/* A score's softmax costs the same for any head. The other constants are for heads of 128. */
+static double costed_head_dim(const ss_constants *c, double head_dim)
+{
+    return 128 * (head_dim + c->softmax_width) / (128 + c->softmax_width);
+}
+
 double ss_attention_alone_s(const ss_device *device, const ss_attention *attention, ss_dtype dtype)
 {
     const ss_constants *c = device->k;
     double tiles = attention->batch * attention->heads * ceil(attention->queries / TILE) +
                    c->attention_tail_waves * device->gpu->sms;
     return c->attention_launch_s +
-           2 * TILE * attention->head_dim * tiles * (attention->keys + c->attention_prologue) /
+           2 * TILE * costed_head_dim(c, attention->head_dim) * tiles *
+               (attention->keys + c->attention_prologue) /
                (c->attention_efficiency * ss_peak_flops_per_s(device, dtype));
 }
 

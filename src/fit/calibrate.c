@@ -196,10 +196,11 @@ static int fit_kind(calibrator *c, unsigned kinds, ss_error *err)
     SS_PUSH(pool, c->all->remarks,
             ss_format(pool,
                       "%" PRId64
-                      " %s: median error %.1f%% before, %.1f%% after; 90th percentile %.1f%% "
+                      " %s%s: median error %.1f%% before, %.1f%% after; 90th percentile %.1f%% "
                       "before, %.1f%% after",
-                      fit.rows, kinds == COLLECTIVES ? "collectives" : "training steps",
-                      100 * before.median, 100 * after.median, 100 * before.p90, 100 * after.p90));
+                      fit.rows, kinds == COLLECTIVES ? "collective" : "training step",
+                      fit.rows == 1 ? "" : "s", 100 * before.median, 100 * after.median,
+                      100 * before.p90, 100 * after.p90));
     return SS_OK;
 }
 

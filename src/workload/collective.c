@@ -16,6 +16,9 @@ static int plan_collective(ss_plan *plan, ss_error *err)
     const ss_scenario *scenario = plan->scenario;
     SS_TRY(ss_require(scenario, SS_KEY_OP, err));
     SS_TRY(ss_require(scenario, SS_KEY_BYTES, err));
+    if (ss_int(scenario, SS_KEY_N_SHARDS) == -1)
+        return ss_invalid(err, "n_shards -1 is for models; for one group of all ranks, leave "
+                               "n_shards out and collective.group at all");
     SS_TRY(ss_plan_set_plain_mesh(plan, err));
     const char *group = ss_text(scenario, SS_KEY_GROUP);
     ss_axis axis =

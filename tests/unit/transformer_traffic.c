@@ -37,10 +37,11 @@ TEST(sequence_parallelism_turns_each_into_a_gather_and_a_scatter)
 
 TEST(recomputation_repeats_the_collectives_whose_results_it_dropped)
 {
+    /* The MLP's last matmul is not repeated, and so nor is the all_reduce after it. */
     const struct {
         const char *recompute;
         int all_reduces, gathers;
-    } ways[] = {{"full", 6, 6}, {"attention", 4, 4}, {"op", 4, 6}, {"save_qkv", 6, 5}};
+    } ways[] = {{"full", 5, 6}, {"attention", 4, 4}, {"op", 4, 6}, {"save_qkv", 5, 5}};
     for (int i = 0; i < SS_COUNT(ways); i++) {
         const char *start =
             TEXT(START "'gpus': 2, 'tp': 2, 'train.recompute': '%s', ", ways[i].recompute);

@@ -82,8 +82,11 @@ TEST(recomputation_repeats_its_part_of_forward)
                 {"'save_qkv'", MATMULS - 2 * QKV_WEIGHTS + CAUSAL_ATTENTION},
                 {"0.75", 0.75 * (MATMULS + CAUSAL_ATTENTION)}};
     for (int i = 0; i < SS_COUNT(ways); i++) {
-        const cJSON *rank = planned(
-            TEXT(COMPUTE_BOUND LLAMA ONE_GPU "'train.recompute': %s", ways[i].recompute), 0);
+        const cJSON *rank =
+            planned(TEXT(COMPUTE_BOUND LLAMA ONE_GPU
+                         "'train.recompute_early_stop': false, 'train.recompute': %s",
+                         ways[i].recompute),
+                    0);
         CHECK_SAME(FLOPS(rank, .phase = "backward", .work = "recompute"),
                    LAYERS * TOKENS * ways[i].flops_per_token);
     }
@@ -135,6 +138,27 @@ TEST(flash_attention_pays_for_its_launch_its_efficiency_and_its_partial_work)
         CHECK_SAME(layer_flops_per_token("'gpus': 1", "forward"),
                    MATMULS + costs[i].factor * CAUSAL_ATTENTION);
     }
+}
+
+TEST(the_softmax_of_narrow_heads_weighs_more)
+{
+    use_constants("'softmax_width': 32");
+    /* Twice the heads, each of 64 + 32 against 128 + 32. The projections stay as wide. */
+    const char *narrow = "'gpus': 1, 'model.heads': 16, 'model.kv_heads': 4";
+    CHECK_SAME(layer_flops_per_token(narrow, "forward"), MATMULS + 1.2 * CAUSAL_ATTENTION);
+}
+
+TEST(recomputing_stops_before_a_last_matmul_whose_output_is_not_needed)
+{
+    use_constants("");
+    const char *whole[] = {"'train.recompute_early_stop': false", "'train.dropout': true",
+                           "'model.architecture': 'olmo2'", "'model.architecture': 'gemma2'"};
+    for (int i = 0; i < SS_COUNT(whole); i++)
+        CHECK_SAME(layer_flops_per_token(TEXT("'gpus': 1, 'train.recompute': 'full', %s", whole[i]),
+                                         "recompute"),
+                   MATMULS + CAUSAL_ATTENTION);
+    CHECK_SAME(layer_flops_per_token("'gpus': 1, 'train.recompute': 'full'", "recompute"),
+               MATMULS + CAUSAL_ATTENTION - 2 * FFN * HIDDEN);
 }
 
 TEST(older_attention_kernels_are_slower_and_flash3_needs_hopper)

@@ -109,14 +109,18 @@ static segment backward_segment(const ss_block_maker *maker, ss_block_kind *kind
     return s;
 }
 
-static segment redone_segment(const ss_half_layer *half, double operators, bool is_attention,
-                              ss_redo redo)
+static segment redone_segment(const ss_layer_setting *setting, const ss_half_layer *half,
+                              double operators, bool is_attention, ss_redo redo)
 {
     ss_half_layer redone = ss_redone_half(half, redo, is_attention);
     segment s = forward_segment(&redone, operators, is_attention);
     s.gathers = !ss_is_no_work(redone.in.forward);
     s.reduces = redo == SS_REDO_FULL || redo == SS_REDO_SAVE_QKV;
     s.gathers_keys &= s.reduces;
+    if (s.reduces && !is_attention && setting->stops_early && ss_may_stop_early(setting)) {
+        s.last = (ss_work){0};
+        s.reduces = false;
+    }
     return s;
 }
 
@@ -141,7 +145,7 @@ const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, b
                     forward_segment(&halves[half], issued[half] * operators, half == 0));
     for (int half = 0; redo != SS_REDO_NONE && half < 2; half++)
         add_segment(&(writer){maker, &kind->backward, SS_RECOMPUTE_WORK},
-                    redone_segment(&halves[half],
+                    redone_segment(setting, &halves[half],
                                    issued[half] * ss_redo_operators(setting, redo) / 2, half == 0,
                                    redo));
     for (int half = 1; half >= 0; half--)

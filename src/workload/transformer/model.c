@@ -11,7 +11,8 @@ typedef struct ss_architecture {
     bool has_qkv_bias;      /* on those alone */
     bool lacks_output_bias; /* whatever model.attention_bias says */
     bool has_head_bias, fuses_qkv, fuses_gate;
-    bool is_gemma; /* its norms scale in fp32 */
+    bool has_post_norms; /* in place of those before the attention and the MLP */
+    bool is_gemma;       /* its norms scale in fp32 */
     bool caps_logits;
     bool is_transposed; /* matrices are stored [in, out] */
 } architecture;
@@ -26,7 +27,7 @@ static const architecture architectures[] = {
     {.norms = 1, .has_biases = true, .has_head_bias = true},                    /* phi */
     {.norms = 2, .fuses_qkv = true, .fuses_gate = true},                        /* phi3 */
     {.norms = 0},                                                               /* olmo */
-    {.norms = 2, .qk_norm = QK_NORM_FULL},                                      /* olmo2 */
+    {.norms = 2, .qk_norm = QK_NORM_FULL, .has_post_norms = true},              /* olmo2 */
     {.norms = 2, .has_biases = true, .fuses_qkv = true, .is_transposed = true}, /* gpt2 */
     {.norms = 2, .has_biases = true, .fuses_qkv = true},                        /* gpt_neox */
     {.norms = 2, .lacks_output_bias = true, .fuses_gate = true},                /* glm */
@@ -266,6 +267,7 @@ ss_layer_parts ss_transformer_parts(const ss_transformer *model)
 {
     const architecture *kind = model->architecture;
     return (ss_layer_parts){.norms = kind->norms > 0 ? kind->norms : 2,
+                            .norms_output = kind->norms == 4 || kind->has_post_norms,
                             .has_qk_norms = kind->qk_norm != NO_QK_NORM,
                             .input_matrices = (kind->fuses_qkv ? 1 : 3) + 1 +
                                               (model->is_gated && !kind->fuses_gate),

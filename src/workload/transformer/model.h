@@ -61,6 +61,7 @@ typedef struct {
     int norms; /* of the hidden width */
     bool has_qk_norms;
     int input_matrices; /* that take the normed residual stream: 5 in Llama */
+    bool norms_output;  /* a norm follows the MLP, within the layer */
     bool caps_logits, keeps_fp32_norms;
 } ss_layer_parts;
 

@@ -26,6 +26,7 @@ typedef struct {
     bool is_flash, is_compiled, is_autocast, has_loss, fuses_loss, has_dropout, uses_dtensor,
         regathers_inputs;
     bool has_fp32_stream; /* embeddings and norms give fp32, as under autocast with fp32 weights */
+    bool stops_early;     /* recomputing ends at the last tensor that backward needs */
     bool masks_window, has_fp32_softmax;
     double loss_chunks;
     double operators;
@@ -36,6 +37,13 @@ static inline bool ss_has_mask(const ss_layer_setting *setting, bool has_window)
 {
     return has_window && setting->masks_window && setting->is_flash &&
            (double)setting->model->sliding_window < setting->seq_len;
+}
+
+/* Backward needs the last matmul's output only if a norm, dropout or an adapter follows it. */
+static inline bool ss_may_stop_early(const ss_layer_setting *setting)
+{
+    return !setting->has_dropout && setting->adapters == NULL &&
+           !ss_transformer_parts(setting->model).norms_output;
 }
 
 /* The setting of the head and the loss on one chunk of the tokens. */

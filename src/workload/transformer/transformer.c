@@ -53,6 +53,7 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
         .fuses_loss = ss_flag(plan->scenario, SS_KEY_FUSED_LOSS),
         .has_dropout = ss_flag(plan->scenario, SS_KEY_DROPOUT) && train->is_training,
         .regathers_inputs = ss_flag(plan->scenario, SS_KEY_REGATHER_INPUTS),
+        .stops_early = ss_flag(plan->scenario, SS_KEY_EARLY_STOP),
         .operators = ss_real(plan->scenario, SS_KEY_LAYER_OPERATORS),
         .uses_dtensor = ss_flag(plan->scenario, SS_KEY_DTENSOR),
         .linear_dtype = train->linear_dtype,
@@ -86,6 +87,10 @@ static void review_keys(const ss_training *training, const ss_block_maker *maker
     bool dispatches = !maker->layer.is_compiled && training->settings.graphs != SS_GRAPH_ALL;
     SS_KEYS_NEED(s, dispatches || (maker->layer.has_loss && !maker->layer.fuses_loss),
                  "eager launches or an unfused loss", SS_KEY_DTENSOR);
+    ss_redo redo = training->settings.redo;
+    SS_KEYS_NEED(
+        s, (redo == SS_REDO_FULL || redo == SS_REDO_SAVE_QKV) && ss_may_stop_early(&maker->layer),
+        "recomputed MLPs that end in a matmul", SS_KEY_EARLY_STOP);
     SS_KEYS_NEED(s, maker->layer.is_flash, "train.flash_attention", SS_KEY_ATTENTION);
     SS_KEYS_NEED(s, !maker->layer.is_compiled, "train.compile false", SS_KEY_FUSED_KERNELS);
     SS_KEYS_NEED(s, maker->layer.has_loss, "a backward pass, which forward_only leaves out",

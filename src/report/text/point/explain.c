@@ -84,7 +84,7 @@ static void append_memory(ss_buffer *out, const ss_outcome *outcome)
         if (outcome->values[SS_COLUMN_PARAM + kind] > 0)
             append_bar(out, ss_memory_name(kind), outcome->values[SS_COLUMN_PARAM + kind], peak,
                        SS_BYTES);
-    append_bar(out, "context, NCCL", peak - outcome->values[SS_COLUMN_PEAK_HBM], peak, SS_BYTES);
+    append_bar(out, "overhead", peak - outcome->values[SS_COLUMN_PEAK_HBM], peak, SS_BYTES);
 }
 
 static double mean_of(const double *values, int64_t count)
