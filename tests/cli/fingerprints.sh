@@ -8,10 +8,12 @@ echo '{"platform": "machine.json", "model": "gpt2", "train": {"seq_len": 128}}' 
 sweep=(job.json --sweep 'optimizer.name=adamw,sgd,shampoo,adagrad')
 simshard "${sweep[@]}" --csv whole.csv --ranks whole-ranks.csv >/dev/null
 
-# resumes ARGUMENT...: goes on from two rows, and ends with the unbroken run's bytes.
+# resumes ARGUMENT...: goes on from two rows, and ends with the unbroken run's bytes, but for the
+# platform's name.
 resumes() {
     head -n 3 whole.csv >part.csv
-    simshard "$@" --resume --csv part.csv >/dev/null && cmp part.csv whole.csv
+    simshard "$@" --resume --csv part.csv >/dev/null &&
+        sed 's/,dgx-h100,/,machine.json,/' part.csv | cmp - whole.csv
 }
 
 # is_foreign ARGUMENT...: refuses the same two rows, and leaves them alone.

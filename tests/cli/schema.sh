@@ -17,7 +17,7 @@ check "every shipped scenario is accepted" accepts "$source_dir"/scenarios/*.jso
 has_every_key() {
     diff <(simshard list keys | grep -o '^[^ ]\+' | sort) \
         <(jq -r '.properties | keys[]' schema.json |
-            grep -Evx '[$]schema|num_shards|platform|model|train|optimizer|comm|collective|reshard' | sort)
+            grep -Evx '[$]schema|num_shards|platform|model|train|optimizer|comm|collective|reshard|run' | sort)
 }
 check "it has the keys that list keys shows" has_every_key
 

@@ -46,6 +46,13 @@ shows trainers "balancing by time clearly gains" \
 shows straggler "all wait for one" '(map(.time_s) | rising) and (map(.idle_s) | rising)'
 shows straggler "half the speed nearly doubles the step" 'last.time_s / first.time_s | near(2; 0.15)'
 
+shows older-nodes "one older node sets the pace of all" \
+    '.[6].time_s as $old | .[1].time_s | near($old; 0.05)'
+shows older-nodes "four do not win that back, and six do" \
+    'map(.samples_per_s) | .[3] < .[0] and .[4] > .[0]'
+shows older-nodes "two jobs are faster than one" \
+    'map(.samples_per_s) | .[0] + .[6] > .[3] and .[0] + .[7] > .[5]'
+
 shows slow-network "a fast network hides the choice" \
     '.[0].time_s as $narrow | .[2].time_s | near($narrow; 0.1)'
 shows slow-network "a slow one keeps shards in the node" \
@@ -71,6 +78,11 @@ check "llama-70b: search finds a layout" holds '.points[0].status == "ok"' \
 
 shows llama-405b "interleaving shrinks the bubble" \
     '(map(.idle_s) | falling) and (map(.time_s) | falling)'
+
+shows fine-tune-70b "all weights train only when offloaded" \
+    'map(.status) == ["oom", "ok", "ok", "ok", "ok", "ok"]'
+shows fine-tune-70b "adapters cost little more than half" '.[3].cost / .[1].cost | near(0.58; 0.15)'
+shows fine-tune-70b "4-bit weights free memory" '.[5].hbm_free_bytes > .[3].hbm_free_bytes'
 
 shows unet "a whole sample does not fit" 'first.status == "oom" and last.status == "ok"'
 shows unet "shards buy memory with time" \

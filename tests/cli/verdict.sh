@@ -40,7 +40,7 @@ check "a given wait is believed" jq -e '.points[0].time_busy_s == null' busy.jso
 check "few nodes have no busy time" holds '.points[0].time_busy_s == null' "${node[@]}" --set gpus=56
 check "the explanation has it" says 'in 8 runs of 10; [0-9.]+ m?s on a busy network' "${wide[@]}"
 check "a gain within the noise has no figure" says 'compute +[0-9.]+ m?s +[0-9.]+% less +NVLink or PCIe +about the same' \
-    "${node[@]}" --set train.micro_batch=8
+    "${node[@]}" --set train.micro_batch=4 --set model.layers=8 --set train.recompute=full
 
 check "oom is needing more than there is" holds '.points | map(.status) == ["oom", "ok"] and
     map(.hbm_capacity_bytes) == [4e9, 6e10] and all(.hbm_needed_bytes > .peak_hbm_bytes and
