@@ -58,14 +58,21 @@ static double unbacked_spread(const ss_contender *point, const ss_constants *k)
     return point->spread > 1.01 * usual ? sqrt(pow(point->spread, 2) - pow(usual, 2)) : 0;
 }
 
+/* How much of a gap an error in one part of the step can close. The slower point's larger part can
+ * shrink by exp(-spread), and so at most vanish. */
+static double part_noise(double fast_share, double slow_share, double spread)
+{
+    return (slow_share - fast_share) * (slow_share > fast_share ? -expm1(-spread) : spread);
+}
+
 static double noise(const ss_contender *fast, const ss_contender *slow, const ss_constants *k)
 {
     double independent = hypot(fast->spread, slow->spread);
     if (fast->stack != slow->stack || independent == 0)
         return independent;
     double unshared = (ss_least_gain(fast, k) + ss_least_gain(slow, k)) / 2,
-           comm = k->comm_spread * (fast->comm_share - slow->comm_share),
-           host = k->host_spread * (fast->host_share - slow->host_share),
+           comm = part_noise(fast->comm_share, slow->comm_share, k->comm_spread),
+           host = part_noise(fast->host_share, slow->host_share, k->host_spread),
            unbacked = unbacked_spread(fast, k) - unbacked_spread(slow, k);
     double gap = fmin(independent, hypot(hypot(unshared, unbacked), hypot(comm, host)));
     return fast->shard_nodes > slow->shard_nodes ? fmax(gap, log1p(k->wider_shards_margin)) : gap;

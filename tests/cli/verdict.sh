@@ -50,6 +50,9 @@ rates=("${node[@]}" --sweep 'platform.intra_bandwidth=20GBps,440GBps,445GBps,450
 check "a small gain is a tie, and a large one is not" holds '.verdict | map([.best, .ties]) == [[3, [1, 2]]]' "${rates[@]}"
 check "the table marks and names the ties" says '= 2 .*\* 3 .*intra_bandwidth 440 GB/s to 450 GB/s cannot be told apart. Take 450 GB/s' "${rates[@]}"
 check "so does the report" test "$(simshard "${rates[@]}" --report - | grep -c '^<tr class="tie"')" = 2
+check "a gap larger than the whole wait for the host is no tie" holds '(.points[1] as $slow |
+    $slow.time_s - .points[0].time_s > $slow.host_bound_s and $slow.host_bound_s > 0.1 * $slow.time_s) and
+    .verdict[0].ties == []' hsdp --set shard_dim=0 --sweep n_shards=8,64
 check "formulas tie only when equal" holds '.verdict[0] | .best == 1 and .ties == []' \
     "${reduce[@]}" --set comm.model=ideal --sweep platform.intra_bandwidth=445GBps,450GBps
 check "errors on different GPUs do not cancel" holds '.verdict[0].ties | length == 1' \
