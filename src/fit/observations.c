@@ -156,7 +156,7 @@ int ss_observations_read(ss_observations *all, const char *path, ss_error *err)
     if (!is_points && !ss_is_nccl_log(text))
         return ss_invalid(err,
                           "%s: expected the output of nccl-tests, or a points file with a column "
-                          "measured.time_s",
+                          "measured.time_s, or a torchtitan or Megatron log",
                           ss_file_label(path));
     if (is_points)
         return add_points(all, path, text, err);

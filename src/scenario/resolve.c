@@ -226,11 +226,25 @@ static int refuse_foreign_keys(const ss_scenario *scenario, ss_error *err)
     return SS_OK;
 }
 
+static const cJSON *framework_of(const ss_scenario *scenario)
+{
+    const char *name = ss_text(scenario, SS_KEY_FRAMEWORK);
+    return ss_json_get(ss_json_get(ss_shipped_json("src/data/defaults.json"), "frameworks"),
+                       name != NULL ? name : "pytorch");
+}
+
+bool ss_framework_lacks_recompute(const ss_scenario *scenario, const char *word)
+{
+    SS_JSON_EACH (lacked, ss_json_get(framework_of(scenario), "lacks_recompute"))
+        if (ss_equal(lacked->valuestring, word))
+            return true;
+    return false;
+}
+
 static int fill_defaults(ss_scenario *scenario, const char *gpu, ss_error *err)
 {
     const cJSON *all = ss_shipped_json("src/data/defaults.json");
-    const char *name = ss_text(scenario, SS_KEY_FRAMEWORK);
-    const cJSON *framework = ss_json_get(ss_json_get(all, "frameworks"), name ? name : "pytorch");
+    const cJSON *framework = framework_of(scenario);
     bool is_pipeline = ss_int(scenario, SS_KEY_PP) > 1;
     SS_TRY(fill(scenario,
                 ss_json_get(ss_json_get(all, "workloads"), ss_workload_names[scenario->workload]),

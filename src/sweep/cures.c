@@ -70,7 +70,7 @@ static int keep_mesh_whole(ss_texts *sets, ss_pool *pool, const inquiry *q, ss_e
 }
 
 static int plan_choice(ss_outcome *out, ss_texts *sets, ss_pool *pool, const inquiry *q,
-                       rung_choice taken, ss_error *err)
+                       const int64_t *taken, ss_error *err)
 {
     *sets = (ss_texts){0};
     for (int64_t i = 0; i < q->remedies.count; i++) {

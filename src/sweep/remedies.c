@@ -51,9 +51,9 @@ static ss_integers smaller_batches(const ss_scenario *scenario, const ss_row *ro
 /* A row has either `values`, or a function that gives numbers. */
 static const struct {
     ss_key key;
+    bool loses_precision;
     const char *values[MOST_RUNGS + 1];
     ss_integers (*numbers)(const ss_scenario *scenario, const ss_row *row, ss_key key);
-    bool loses_precision;
 } table[] = {
     {SS_KEY_IMPLEMENTATION, .values = {"fused"}},
     {SS_KEY_BUCKET_VIEW, .values = {"true"}},
@@ -80,8 +80,10 @@ static const struct {
 };
 
 /* DeepSpeed's users want another stage of ZeRO; the others have no ZeRO 2 or 3, but FSDP. */
-static bool is_in_framework(const ss_scenario *scenario, const char *value)
+static bool is_in_framework(const ss_scenario *scenario, ss_key key, const char *value)
 {
+    if (key == SS_KEY_RECOMPUTE)
+        return !ss_framework_lacks_recompute(scenario, value);
     if (ss_is(scenario, SS_KEY_FRAMEWORK, "deepspeed"))
         return !ss_starts_with(value, "fsdp");
     return !ss_equal(value, "zero2") && !ss_equal(value, "zero3");
@@ -97,7 +99,7 @@ ss_remedies ss_remedies_for(const ss_scenario *scenario, const ss_row *row)
             continue;
         ss_remedy remedy = {.loses_precision = table[i].loses_precision};
         for (const char *const *value = table[i].values; *value != NULL; value++)
-            if (is_in_framework(scenario, *value))
+            if (is_in_framework(scenario, table[i].key, *value))
                 SS_PUSH(pool, remedy.rungs, ss_format(pool, "%s=%s", key->path, *value));
         ss_integers numbers = table[i].numbers != NULL
                                   ? table[i].numbers(scenario, row, table[i].key)

@@ -136,6 +136,21 @@ check "older Megatron" round_trip megatron train.framework=megatron-legacy model
 simshard export --to megatron --set platform=dgx-h100 --set model=llama3-8b --set train.framework=megatron-core \
     --set train.lora_rank=8 >flags 2>said
 check "what has no flag is named" said 'cannot be expressed: train.lora_rank 8'
+large=(--set platform=dgx-h100 --set gpus=256 --set model=llama3-70b --set train.framework=torchtitan
+    --set train.seq_len=8192 --set tp=1 --set pp=1 --set cp=1 --set n_shards=256 --set train.micro_batch=1)
+simshard export --to torchtitan "${large[@]}" --set train.recompute=save_qkv >flags 2>said
+check "flags that would not fit are pointed out" said 'what the flags mean does not fit'
+check "search offers only the framework's recomputation" \
+    holds '.points | map(.["train.recompute"]) == ["full"]' search "${large[@]}"
+echo '{"platform": "dgx-h100", "model": "gpt2", "train": {"seq_len": 512, "grad_accum": 3}}' >job.json
+simshard search job.json --set tp=2 --set pp=1 --set cp=1 2>&1 >/dev/null | sed -n 's/.*to run #[0-9]*://p' >sets
+read -ra sets <sets
+check "the search's --set line keeps its batch" holds '.points[0] | .tp == 2 and .global_batch == 12' \
+    job.json "${sets[@]}"
+printf '%s\n' '[model]' 'name = "llama3"' 'flavor = "8B"' '[training]' 'local_batch_size = 1' >small.toml
+echo 'step: 10  loss: 9.88  memory: 70.00GiB(88.00%)  tps: 5,900' >full.log
+simshard calibrate small.toml full.log --platform dgx-h100 --set gpus=8 >/dev/null 2>said
+check "calibrate points out other memory" said 'it reserved 70.0 GiB, but simshard predicts'
 check "a sweep needs a point" refused 'choose one with --point' export hsdp --to megatron
 check "a program is needed" refused 'expected torchtitan or megatron' export hsdp --to jax
 check "only transformers" refused 'trains transformers' export all-reduce --point 0 --to megatron

@@ -81,7 +81,7 @@ shows llama-405b "interleaving shrinks the bubble" \
 
 shows fine-tune-70b "all weights train only when offloaded" \
     'map(.status) == ["oom", "ok", "ok", "ok", "ok", "ok"]'
-shows fine-tune-70b "adapters cost little more than half" '.[3].cost / .[1].cost | near(0.58; 0.15)'
+shows fine-tune-70b "adapters cost about 60%" '.[3].cost / .[1].cost | near(0.6; 0.15)'
 shows fine-tune-70b "4-bit weights free memory" '.[5].hbm_free_bytes > .[3].hbm_free_bytes'
 
 shows unet "a whole sample does not fit" 'first.status == "oom" and last.status == "ok"'

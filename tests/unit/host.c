@@ -35,7 +35,7 @@ TEST(a_layer_costs_the_host_more_with_tp_dtensor_and_recomputation)
     const example layers[] = {{"'tp': 1", 90},
                               {"'train.grad_accum': 50", 50 * 90},
                               {"'forward_only': true", 30},
-                              
+
                               {"'tp': 2", 90 + 30 + 600},
                               {"'tp': 2, 'train.dtensor': false", 90 + 30},
                               {"'tp': 2, 'train.compile': true", 0.5 * (90 + 30)},

@@ -75,6 +75,19 @@ static double or_nan(double figure)
     return figure > 0 ? figure : NAN;
 }
 
+/* Memory is not fitted, but a gap shows that the keys describe another job. */
+static void compare_memory(const ss_observation *item, ss_plan *plan)
+{
+    ss_outcome outcome;
+    ss_outcome_from_plan(&outcome, plan);
+    double logged = item->measured.reserved_bytes, ours = outcome.values[SS_COLUMN_RESERVED_HBM];
+    if (fabs(ours / logged - 1) > 0.2)
+        ss_say(
+            "warning: %s: it reserved %s, but simshard predicts %s; memory is not calibrated, so "
+            "check the job's keys",
+            item->place, ss_human(logged, SS_BYTES).text, ss_human(ours, SS_BYTES).text);
+}
+
 static int add_training_log(reader *r, ss_run_file log, ss_error *err)
 {
     ss_pool *pool = r->all->pool;
@@ -98,6 +111,8 @@ static int add_training_log(reader *r, ss_run_file log, ss_error *err)
     ss_scenario_fork(&copy, pool, &run->scenario);
     SS_TRY_IN(ss_point_plan(&plan, &copy, SS_PLAIN_RUN, err), err, "%s", log.label);
     ss_warn(&run->warnings);
+    ss_warn(&run->doubts_of_time);
+    compare_memory(&item, &plan);
     ss_compare_with_log(run, &copy, (double)plan.parameters);
     return SS_OK;
 }
@@ -123,12 +138,18 @@ static int add_piped(ss_observations *all, const char *text, ss_error *err)
 
 static int add_file(reader *r, const char *path, ss_error *err)
 {
-    char *text;
+    ss_run_file file;
     struct stat facts;
-    SS_TRY(ss_read_text(&text, r->all->pool, path, err));
-    ss_run_file file = {ss_file_label(path), text};
+    SS_TRY(ss_read_run_file(&file, r->all->pool, path, err));
+    const char *text = file.text;
     ss_run_file_kind kind = ss_kind_of_run_file(file);
-    if (kind.name == NULL || strcasestr(text, "measured.time_s") != NULL)
+    bool is_points = strcasestr(text, "measured.time_s") != NULL;
+    if (is_points && r->configs.count > 0 && !r->are_configs_used)
+        return ss_invalid(err,
+                          "%s: configurations describe only a training log after them; give a "
+                          "points file's keys as its columns",
+                          file.label);
+    if (kind.name == NULL || is_points)
         return !ss_equal(path, "-") && stat(path, &facts) == 0 && S_ISREG(facts.st_mode)
                    ? ss_observations_read(r->all, path, err)
                    : add_piped(r->all, text, err);

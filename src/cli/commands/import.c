@@ -2,22 +2,14 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "io/csv.h"
-#include "io/file.h"
 #include "sweep/point.h"
 
-#include <sys/stat.h>
-
-/* A folder stands for its config.json, as it does for the key `model`. */
 static int read_files(ss_run_files *files, const ss_arguments *args, ss_error *err)
 {
     for (int64_t i = 0; i < args->operands.count; i++) {
-        const char *path = args->operands.items[i];
-        struct stat facts;
-        char *text;
-        if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
-            path = ss_format(args->pool, "%s/config.json", path);
-        SS_TRY(ss_read_text(&text, args->pool, path, err));
-        SS_PUSH(args->pool, *files, (ss_run_file){ss_file_label(path), text});
+        ss_run_file file;
+        SS_TRY(ss_read_run_file(&file, args->pool, args->operands.items[i], err));
+        SS_PUSH(args->pool, *files, file);
     }
     return SS_OK;
 }
@@ -34,7 +26,7 @@ static void say_what_is_needed(const ss_real_run *run)
         ss_say("still needed: %s; give them with --set", needs);
     else if (ss_scenario_resolve(&scenario, &why) != SS_OK ||
              ss_point_plan(&plan, &scenario, SS_PLAIN_RUN, &why) != SS_OK)
-        ss_say("still needed: %s", why.message);
+        ss_say("warning: the scenario cannot run as it stands: %s", why.message);
     else
         ss_compare_with_log(run, &scenario, (double)plan.parameters);
 }
@@ -101,6 +93,8 @@ int ss_command_import(const ss_arguments *args, ss_error *err)
     else
         append_scenario(&text, ss_real_run_keys(&run));
     ss_warn(&run.warnings);
+    if (wants_points)
+        ss_warn(&run.doubts_of_time);
     if (wants_points && run.measured.time_s <= 0)
         ss_say("warning: %s: %s", run.measured.label, ss_why_no_time(&run));
     say_what_is_needed(&run);

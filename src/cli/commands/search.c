@@ -1,11 +1,31 @@
 /* simshard search: the fastest layouts that fit. */
 #include "cli/commands.h"
 #include "cli/results.h"
+#include "scenario/runs/flags.h"
 #include "sweep/ranked_search.h"
 
 #include <inttypes.h>
 
 enum { DEFAULT_TOP = 10 };
+
+/* All that the search changed, so that the layout runs at the same global batch. */
+static void say_how_to_run(const ss_shortlist *list, const ss_texts *keys)
+{
+    ss_verdict verdict = ss_shortlist_verdict(list);
+    if (verdict.best == NULL)
+        return;
+    const ss_row *best = ss_shortlist_find(list, verdict.best->point);
+    ss_buffer sets = ss_buffer_new(list->pool);
+    for (int64_t i = 0; i < keys->count; i++) {
+        const char *value = best->cells[ss_index_of(&best->header->names, keys->items[i])];
+        if (*value != '\0') {
+            ss_append(&sets, " --set");
+            ss_append_shell_word(&sets, ss_format(list->pool, "%s=%s", keys->items[i], value));
+        }
+    }
+    ss_say("to run #%" PRId64 ":%s --set train.grad_accum=null --set train.global_batch=%s",
+           verdict.best->point, sets.bytes, ss_row_text(best, SS_COLUMN_GLOBAL_BATCH));
+}
 
 int ss_command_search(const ss_arguments *args, ss_error *err)
 {
@@ -37,6 +57,9 @@ int ss_command_search(const ss_arguments *args, ss_error *err)
         SS_TRY(ss_results_open(&results, err));
     }
     SS_TRY(ss_results_finish(&results, err));
+    ss_shortlists groups = ss_shortlist_groups(results.shortlist);
+    for (int64_t i = 0; i < groups.count && !ss_replaces_table(args); i++)
+        say_how_to_run(groups.items[i], &keys);
     return summary.failures > 0
                ? ss_failed(err, "the simulations of %" PRId64 " layouts failed", summary.failures)
                : SS_OK;

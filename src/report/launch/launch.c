@@ -85,6 +85,7 @@ static void name_differences(ss_flag_writer *w)
         ss_add_once(w->pool, &w->warnings, "the flags do not describe this point: %s", why.message);
         return;
     }
+    int64_t earlier_warnings = w->warnings.count;
     for (ss_key key = 0; key < SS_KEY_COUNT; key++) {
         if (!differs(w->plan, &plan, key))
             continue;
@@ -94,6 +95,10 @@ static void name_differences(ss_flag_writer *w)
                     theirs != NULL ? "mean " : "leave it out",
                     theirs != NULL ? ss_json_print(w->pool, theirs) : "");
     }
+    ss_outcome outcome;
+    ss_outcome_from_plan(&outcome, &plan);
+    if (w->warnings.count > earlier_warnings && !outcome.fits)
+        SS_PUSH(w->pool, w->warnings, "what the flags mean does not fit in memory");
 }
 
 static const char *ranks_in_words(const ss_plan *plan)
@@ -121,6 +126,11 @@ int ss_launch_of(ss_launch *out, const ss_plan *plan, int target, ss_error *err)
     if (plan->refusal != NULL)
         SS_PUSH(plan->pool, w.warnings, plan->refusal);
     name_differences(&w);
-    *out = (ss_launch){w.flags.bytes, ranks_in_words(plan), w.warnings};
+    const char *advice =
+        w.overrides_a_file ? ""
+                           : "; an absent flag means off, so these replace your own for the model, "
+                             "layout, batch, precision and recomputation";
+    *out = (ss_launch){w.flags.bytes, ss_format(plan->pool, "%s%s", ranks_in_words(plan), advice),
+                       w.warnings};
     return SS_OK;
 }

@@ -143,7 +143,7 @@ static const struct {
     {"cost", SS_COLUMN_COST, ANSWER, has_value, ss_human_cell},
     {"free", SS_COLUMN_HBM_FREE, ESSENTIAL, has_room, write_free},
     {"memory", SS_COLUMN_PEAK_HBM, ANSWER, has_unknown_room, ss_human_cell},
-    {"host", SS_COLUMN_PEAK_DDR, USEFUL, has_value, ss_human_cell},
+    {"host/GPU", SS_COLUMN_PEAK_DDR, USEFUL, has_value, ss_human_cell},
     {"status", SS_COLUMN_STATUS, ESSENTIAL, has_untold_status, ss_human_cell},
     {"chosen", SS_COLUMN_VIA, USEFUL, has_value, write_layouts},
     {"path", SS_COLUMN_PATH, USEFUL, has_value, write_layouts},

@@ -143,7 +143,7 @@ static int64_t place_of_tie(const speech *s)
 static void append_list(ss_buffer *out, const ss_texts *words, int64_t count)
 {
     int64_t named = ss_min(words->count, MOST_NAMED_TIES);
-    for (int64_t i = 0; i < named; i++)
+    for (int64_t i = 0; i < words->count && i < named; i++)
         ss_appendf(out, "%s%s", i == 0 ? "" : i == count - 1 ? " and " : ", ", words->items[i]);
     if (named < count)
         ss_appendf(out, " and %" PRId64 " more", count - named);

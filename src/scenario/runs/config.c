@@ -45,9 +45,11 @@ static ss_config_field *find(const ss_config *config, const char *name)
 
 static bool is_same(const ss_config *config, const cJSON *a, const cJSON *b)
 {
+    if (b == NULL)
+        return false;
     if (cJSON_IsString(a) && cJSON_IsString(b))
         return strcasecmp(a->valuestring, b->valuestring) == 0;
-    return b != NULL && ss_equal(ss_json_print(config->pool, a), ss_json_print(config->pool, b));
+    return ss_equal(ss_json_print(config->pool, a), ss_json_print(config->pool, b));
 }
 
 ss_config_field *ss_config_add(ss_config *config, const char *name, const cJSON *value)

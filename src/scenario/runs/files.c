@@ -1,5 +1,6 @@
 #include "scenario/runs/files.h"
 
+#include "io/file.h"
 #include "io/text.h"
 #include "scenario/import/formats.h"
 #include "scenario/runs/flags.h"
@@ -9,6 +10,7 @@
 #include "scenario/syntax/yaml.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* Real configurations have a few KiB. */
 enum { MOST_CONFIG_BYTES = 1 << 18 };
@@ -102,33 +104,42 @@ static bool is_accelerate_line(const char *line)
 static const struct format {
     ss_run_file_kind kind;
     program program;
+    bool is_json, is_flags;
     ss_config_reader *read;
     const char *extensions[2];
-    bool is_json, is_flags;
     ss_own_line_test *is_own_line;
 } formats[] = {
-    {{"a model's config.json", false}, MODEL, NULL, .is_json = true},
-    {{"a DeepSpeed configuration", false}, DEEPSPEED, read_json, .is_json = true},
-    {{"a Megatron log", true}, MEGATRON, ss_read_megatron_log, .is_own_line = ss_is_megatron_line},
+    {{"a model's config.json", false}, MODEL, .is_json = true},
+    {{"a DeepSpeed configuration", false}, DEEPSPEED, .read = read_json, .is_json = true},
+    {{"a Megatron log", true},
+     MEGATRON,
+     .read = ss_read_megatron_log,
+     .is_own_line = ss_is_megatron_line},
     {{"a torchtitan log", true},
      TORCHTITAN,
-     ss_read_torchtitan_log,
+     .read = ss_read_torchtitan_log,
      .is_own_line = ss_is_torchtitan_line},
     {{"TOML, such as torchtitan's", false},
      TORCHTITAN,
-     read_toml,
-     {".toml"},
+     .read = read_toml,
+     .extensions = {".toml"},
      .is_own_line = is_toml_section},
     {{"YAML, such as accelerate's", false},
      ACCELERATE,
-     read_yaml,
-     {".yaml", ".yml"},
+     .read = read_yaml,
+     .extensions = {".yaml", ".yml"},
      .is_own_line = is_accelerate_line},
-    {{"a command with torchtitan's flags", false}, TORCHTITAN, read_overrides, .is_flags = true},
-    {{"a command with Megatron's flags", false}, MEGATRON, read_all_flags, .is_flags = true},
+    {{"a command with torchtitan's flags", false},
+     TORCHTITAN,
+     .read = read_overrides,
+     .is_flags = true},
+    {{"a command with Megatron's flags", false},
+     MEGATRON,
+     .read = read_all_flags,
+     .is_flags = true},
 };
 
-#define EACH_FORMAT(row) \
+#define SS_EACH_FORMAT(row) \
     for (const struct format *row = formats; row < formats + SS_COUNT(formats); row++)
 
 static const cJSON *table_of(ss_pool *pool, const struct format *format)
@@ -139,20 +150,20 @@ static const cJSON *table_of(ss_pool *pool, const struct format *format)
 /* accelerate also reads its settings as JSON, which is YAML too. */
 static const struct format *format_by_keys(ss_pool *pool, const cJSON *json)
 {
-    EACH_FORMAT(row)
-    if (row->program == MODEL
-            ? ss_is_hugging_face(json)
-            : (row->is_json || row->read == read_yaml) && is_own_tree(table_of(pool, row), json))
-        return row;
+    SS_EACH_FORMAT (row)
+        if (row->program == MODEL ? ss_is_hugging_face(json)
+                                  : (row->is_json || row->read == read_yaml) &&
+                                        is_own_tree(table_of(pool, row), json))
+            return row;
     return NULL;
 }
 
 static const struct format *format_by_extension(const char *label)
 {
-    EACH_FORMAT(row)
-    for (int i = 0; i < SS_COUNT(row->extensions); i++)
-        if (row->extensions[i] != NULL && ss_ends_with(label, row->extensions[i]))
-            return row;
+    SS_EACH_FORMAT (row)
+        for (int i = 0; i < SS_COUNT(row->extensions); i++)
+            if (row->extensions[i] != NULL && ss_ends_with(label, row->extensions[i]))
+                return row;
     return NULL;
 }
 
@@ -161,12 +172,12 @@ static const struct format *format_by_lines(const char *text)
 {
     const struct format *found = NULL;
     for (char line[SS_LONGEST_LOG_LINE + 1]; ss_next_log_line(line, &text);)
-        EACH_FORMAT(row)
-    if (row->is_own_line != NULL && line[0] != '#' && row->is_own_line(line)) {
-        if (row->kind.is_log)
-            return row;
-        found = found != NULL ? found : row;
-    }
+        SS_EACH_FORMAT (row)
+            if (row->is_own_line != NULL && line[0] != '#' && row->is_own_line(line)) {
+                if (row->kind.is_log)
+                    return row;
+                found = found != NULL ? found : row;
+            }
     return found;
 }
 
@@ -181,10 +192,10 @@ static const struct format *format_of(ss_pool *pool, ss_run_file file, ss_error 
         is_json ? format_by_keys(pool, json) : format_by_extension(file.label);
     if (found == NULL && !is_json)
         found = format_by_lines(file.text);
-    EACH_FORMAT(row)
-    if (found == NULL && !is_json && !is_named_json && row->is_flags &&
-        ss_has_flags(table_of(pool, row), file.text))
-        found = row;
+    SS_EACH_FORMAT (row)
+        if (found == NULL && !is_json && !is_named_json && row->is_flags &&
+            ss_has_flags(table_of(pool, row), file.text))
+            found = row;
     if (is_json || !(is_named_json || cJSON_IsObject(json)) || cJSON_IsArray(json))
         ss_error_set(err, "expected torchtitan's TOML, flags or log, Megatron's flags or log, "
                           "DeepSpeed's JSON, accelerate's YAML or a model's config.json");
@@ -232,6 +243,17 @@ static int map_fields(ss_config *config, program owner, ss_error *err)
     programs[owner].map(config);
     ss_config_report(config);
     return status_of(config, err);
+}
+
+int ss_read_run_file(ss_run_file *out, ss_pool *pool, const char *path, ss_error *err)
+{
+    struct stat facts;
+    char *text;
+    if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+        path = ss_format(pool, "%s/config.json", path);
+    SS_TRY(ss_read_text(&text, pool, path, err));
+    *out = (ss_run_file){ss_file_label(path), text};
+    return SS_OK;
 }
 
 int ss_real_run_read(ss_real_run *run, const ss_run_files *files, ss_error *err)

@@ -24,4 +24,7 @@ ss_run_file_kind ss_kind_of_run_file(ss_run_file file);
  */
 int ss_real_run_read(ss_real_run *run, const ss_run_files *files, ss_error *err);
 
+/* A folder stands for its config.json, as it does for the key `model`. */
+int ss_read_run_file(ss_run_file *out, ss_pool *pool, const char *path, ss_error *err);
+
 #endif

@@ -28,13 +28,13 @@ static char *bare_word(char *word)
 /* Of Slurm's directives, only the number of nodes says anything about the run. */
 static void add_directive(ss_texts *words, ss_pool *pool, const ss_texts *line)
 {
-    for (int64_t i = 1; i < line->count && line->items[i][0] != '#'; i++) {
+    for (int64_t i = 1; i < line->count && !ss_starts_with(line->items[i], "#"); i++) {
         const char *word = line->items[i];
         const char *count = ss_starts_with(word, "--nodes") ? word + strlen("--nodes")
                             : ss_starts_with(word, "-N")    ? word + strlen("-N")
                                                             : NULL;
         if (count != NULL && *count == '\0' && i + 1 < line->count)
-            count = line->items[i + 1];
+            count = line->items[++i];
         if (count != NULL && isdigit((unsigned char)count[*count == '=']))
             SS_PUSH(pool, *words, ss_format(pool, "--nodes=%s", count + (*count == '=')));
     }
@@ -219,7 +219,7 @@ void ss_read_flags(ss_config *config, const char *text)
 void ss_append_shell_word(ss_buffer *out, const char *word)
 {
     static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:";
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=";
     if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
         ss_appendf(out, " %s", word);
         return;

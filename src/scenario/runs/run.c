@@ -91,12 +91,11 @@ static void settle_time(ss_real_run *run)
     if (!isfinite(time_s))
         return;
     if (measured->time_s > 0 && fabs(time_s / measured->time_s - 1) > 0.1)
-        ss_real_run_warn(
-            run,
-            "%s: a step takes %s by its tps but %s by its time stamps; check gpus, the "
-            "batch and train.seq_len",
-            measured->label, ss_human(time_s, SS_SECONDS).text,
-            ss_human(measured->time_s, SS_SECONDS).text);
+        ss_add_once(run->pool, &run->doubts_of_time,
+                    "%s: a step takes %s by its tps but %s by its time stamps; check gpus, the "
+                    "batch and train.seq_len",
+                    measured->label, ss_human(time_s, SS_SECONDS).text,
+                    ss_human(measured->time_s, SS_SECONDS).text);
     measured->time_s = time_s;
 }
 
@@ -135,7 +134,9 @@ ss_texts ss_real_run_needs(const ss_real_run *run)
         need(&needs, run, shape[i]);
     for (int i = 0; i < SS_COUNT(job); i++)
         need(&needs, run, job[i]);
-    if (run->recomputes_selectively)
+    /* Under Transformers, the training script turns checkpointing on. */
+    if (run->recomputes_selectively || ss_is(scenario, SS_KEY_FRAMEWORK, "transformers") ||
+        ss_is(scenario, SS_KEY_FRAMEWORK, "deepspeed"))
         need(&needs, run, SS_KEY_RECOMPUTE);
     for (int64_t i = 0; i < run->open_keys.count; i++) {
         int key = ss_key_find(run->open_keys.items[i]);

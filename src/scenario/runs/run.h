@@ -25,6 +25,7 @@ typedef struct {
     ss_run_measures measured;
     ss_texts open_keys; /* that a file sets to something that cannot be read */
     ss_texts warnings;
+    ss_texts doubts_of_time; /* warnings for those who use the measured time */
 } ss_real_run;
 
 void ss_real_run_init(ss_real_run *run, ss_pool *pool);

@@ -256,8 +256,8 @@ static void await_issue(ss_actor *actor, const ss_op *op)
     set_doing(actor, SS_UNISSUED);
     sleep_for(rank->run, wait_s);
     change_count(rank, count, -1);
-actor->doing = SS_STARTING;
-actor->path_s[SS_HOST_WORK] += wait_s;
+    actor->doing = SS_STARTING;
+    actor->path_s[SS_HOST_WORK] += wait_s;
 }
 
 static void run_sync(ss_actor *actor, const ss_op *op)
@@ -271,7 +271,7 @@ static void record_host(const ss_actor *actor, const ss_op *op)
 {
     ss_run_state *run = actor->rank->run;
     /* An allocation is shown where the GPU comes to it, beside the kernel that it is for. */
-double end_s = (op->host_s > 0 ? host_clock_s(actor) : ss_now_s()) + run->clock_offset_s;
+    double end_s = (op->host_s > 0 ? host_clock_s(actor) : ss_now_s()) + run->clock_offset_s;
     if (run->records_events && (op->host_s > 0 || op->kind == SS_HOST))
         SS_PUSH(run->plan->pool, run->result->events,
                 (ss_event){(int32_t)(actor->rank - run->ranks), SS_HOST_STREAM, op, NULL,
@@ -280,15 +280,17 @@ double end_s = (op->host_s > 0 ? host_clock_s(actor) : ss_now_s()) + run->clock_
 
 static void run_op(ss_actor *actor, const ss_op *op)
 {
-    static void (*const runners[])(ss_actor *, const ss_op *) = {[SS_KERNEL] = run_kernel,
-                                                                 [SS_TRANSFER] = run_transfer,
-                                                                 [SS_RECEIVE] = run_transfer,
-                                                                 [SS_HOST_SYNC] = run_sync,
-                                                                 [SS_WAIT] = run_wait};
     ss_rank_state *rank = actor->rank;
     if (op->kind != SS_WAIT)
         await_issue(actor, op);
-    runners[op->kind](actor, op);
+    if (op->kind == SS_KERNEL)
+        run_kernel(actor, op);
+    else if (op->kind == SS_HOST_SYNC)
+        run_sync(actor, op);
+    else if (op->kind == SS_WAIT)
+        run_wait(actor, op);
+    else
+        run_transfer(actor, op);
     if (actor->stream == SS_COMPUTE_STREAM) {
         double now_s = ss_now_s();
         rank->result->spent.forward_s += op->phase == SS_FORWARD ? now_s - rank->last_done_s : 0;

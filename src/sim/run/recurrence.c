@@ -179,7 +179,7 @@ static void skip(ss_run_state *run, const snapshot *now, const snapshot *then, i
         spent->compute_s += times * (a->compute_s - b->compute_s);
         spent->exposed_s += times * (a->exposed_s - b->exposed_s);
         spent->host_s += times * (a->host_s - b->host_s);
-spent->comm_s += times * (a->comm_s - b->comm_s);
+        spent->comm_s += times * (a->comm_s - b->comm_s);
         spent->forward_s += times * (a->forward_s - b->forward_s);
     }
 }

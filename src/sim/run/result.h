@@ -6,8 +6,8 @@
 
 typedef struct {
     double compute_s; /* waiting for its own host included */
-    double host_s; /* that waiting alone */
-double exposed_s; /* with a transfer under way and nothing computing */
+    double host_s;    /* that waiting alone */
+    double exposed_s; /* with a transfer under way and nothing computing */
     double comm_s;    /* with a transfer under way */
     double forward_s;
     double taken_s; /* of the GPU, by transfers; compute that overlaps them loses as much */

@@ -43,13 +43,13 @@ struct ss_rank_state {
     ss_run_state *run;
     const ss_rank_class *class;
     ss_class_result *result;
-    ss_actor *actors[SS_STREAM_COUNT];      /* NULL for a stream that it does not use */
-    int computing, transferring; /* streams */
-int launching; /* other streams than compute that wait for the host */
-    int taking;                             /* transfers under way, */
-    double taken_share;                     /* and what they would take of the GPU */
-    bool is_slowed;                         /* a kernel has planned its end for that share, */
-    ss_semaphore *less_taken;               /* and is told here to plan again */
+    ss_actor *actors[SS_STREAM_COUNT]; /* NULL for a stream that it does not use */
+    int computing, transferring;       /* streams */
+    int launching;                     /* other streams than compute that wait for the host */
+    int taking;                        /* transfers under way, */
+    double taken_share;                /* and what they would take of the GPU */
+    bool is_slowed;                    /* a kernel has planned its end for that share, */
+    ss_semaphore *less_taken;          /* and is told here to plan again */
     double counted_until_s, last_done_s;
     int64_t sync_count; /* of the last sync that has happened, */
     double sync_s;      /* and when the host went on from it */

@@ -196,7 +196,9 @@ static ss_integers recomputations(ss_pool *pool, const ss_search_place *place)
 {
     ss_integers words = ss_none_or_full(pool, place);
     for (ss_redo redo = SS_REDO_ATTENTION; words.count > 1 && redo < SS_REDO_COUNT; redo++)
-        if (redo != SS_REDO_ATTENTION || !ss_flag(place->scenario, SS_KEY_FLASH_ATTENTION))
+        if ((redo != SS_REDO_ATTENTION || !ss_flag(place->scenario, SS_KEY_FLASH_ATTENTION)) &&
+            !ss_framework_lacks_recompute(place->scenario,
+                                          ss_keys[SS_KEY_RECOMPUTE].type->words[redo]))
             SS_PUSH(pool, words, redo);
     return words;
 }
