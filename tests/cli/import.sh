@@ -143,8 +143,8 @@ check "flags that would not fit are pointed out" said 'what the flags mean does 
 check "search offers only the framework's recomputation" \
     holds '.points | map(.["train.recompute"]) == ["full"]' search "${large[@]}"
 echo '{"platform": "dgx-h100", "model": "gpt2", "train": {"seq_len": 512, "grad_accum": 3}}' >job.json
-simshard search job.json --set tp=2 --set pp=1 --set cp=1 2>&1 >/dev/null | sed -n 's/.*to run #[0-9]*://p' >sets
-read -ra sets <sets
+simshard search job.json --set tp=2 --set pp=1 --set cp=1 2>&1 >/dev/null | sed -n 's/.*to run #[0-9]*://p' >line
+read -ra sets <line
 check "the search's --set line keeps its batch" holds '.points[0] | .tp == 2 and .global_batch == 12' \
     job.json "${sets[@]}"
 printf '%s\n' '[model]' 'name = "llama3"' 'flavor = "8B"' '[training]' 'local_batch_size = 1' >small.toml

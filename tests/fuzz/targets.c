@@ -144,10 +144,9 @@ static int fuzz_nccl_log(ss_pool *pool, char *text, ss_error *err)
 }
 
 /* Whatever keys come out, a scenario must accept them. */
-static int fuzz_run_file(ss_pool *pool, const char *label, char *text, ss_error *err)
+static int fuzz_run_file(ss_pool *pool, const char *label, const char *text, ss_error *err)
 {
-    ss_run_file file = {.label = label};
-    file.text = text;
+    ss_run_file file = {label, text};
     ss_real_run run;
     ss_real_run_init(&run, pool);
     SS_TRY(ss_real_run_read(&run, &(ss_run_files){&file, 1, 1}, err));
@@ -162,17 +161,20 @@ static int fuzz_run_file(ss_pool *pool, const char *label, char *text, ss_error 
     return SS_OK;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): other targets write to their text
 static int fuzz_toml(ss_pool *pool, char *text, ss_error *err)
 {
     return fuzz_run_file(pool, "run.toml", text, err);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): other targets write to their text
 static int fuzz_yaml(ss_pool *pool, char *text, ss_error *err)
 {
     return fuzz_run_file(pool, "run.yaml", text, err);
 }
 
 /* Logs, flags and DeepSpeed's JSON, which are known by their contents. */
+// NOLINTNEXTLINE(readability-non-const-parameter): other targets write to their text
 static int fuzz_runs(ss_pool *pool, char *text, ss_error *err)
 {
     return fuzz_run_file(pool, "run", text, err);
