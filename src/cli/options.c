@@ -99,7 +99,8 @@ int ss_arguments_parse(ss_arguments *args, ss_pool *pool, int argc, char *const 
         known[option] = (struct option){
             option == SS_OPTION_JOBS ? "jobs" : ss_options[option].name + 2,
             ss_options[option].value != NULL ? required_argument : no_argument, NULL, 0};
-    for (int word = optind, found; (found = getopt_long(argc, argv, "-:hj:", known, NULL)) != -1;
+    optind = 0; /* forgets any earlier call */
+    for (int word = 1, found; (found = getopt_long(argc, argv, "-:hj:", known, NULL)) != -1;
          word = optind) {
         if (found == OPERAND)
             SS_PUSH(args->pool, args->operands, optarg);
