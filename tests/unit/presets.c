@@ -11,7 +11,7 @@ static const char *pinned_keys(const cJSON *presets, const char *dp)
     SS_JSON_EACH (preset, presets)
         SS_JSON_EACH (part, preset)
             SS_JSON_EACH (key, part)
-                if (strstr(out.bytes, TEXT("'%s'", key->string)) == NULL)
+                if (cJSON_IsObject(part) && strstr(out.bytes, TEXT("'%s'", key->string)) == NULL)
                     ss_appendf(&out, "'%s': %s, ", key->string, ss_json_print(pool, key));
     return out.bytes;
 }
