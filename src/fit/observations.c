@@ -1,7 +1,5 @@
 #include "fit/observations.h"
 
-#include "io/file.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -121,14 +119,20 @@ static void remark_on_points(ss_observations *all, const ss_study *study)
     }
 }
 
+ss_texts ss_observations_sets(const ss_observations *all)
+{
+    ss_texts sets = {0};
+    if (all->platform != NULL)
+        SS_PUSH(all->pool, sets, ss_format(all->pool, "platform=%s", all->platform));
+    for (int64_t i = 0; i < all->sets.count; i++)
+        SS_PUSH(all->pool, sets, all->sets.items[i]);
+    return sets;
+}
+
 static int add_points(ss_observations *all, const char *path, const char *text, ss_error *err)
 {
     ss_study *study = SS_NEW(all->pool, ss_study, 1);
-    ss_study_input input = {.points = path, .points_text = text};
-    if (all->platform != NULL)
-        SS_PUSH(all->pool, input.sets, ss_format(all->pool, "platform=%s", all->platform));
-    for (int64_t i = 0; i < all->sets.count; i++)
-        SS_PUSH(all->pool, input.sets, all->sets.items[i]);
+    ss_study_input input = {.points = path, .points_text = text, .sets = ss_observations_sets(all)};
     SS_TRY(ss_study_load(study, all->pool, &input, err));
     if (!all->needs_no_time && ss_index_of(&study->column_names, "measured.time_s") < 0)
         return ss_invalid(err, "%s: expected a column measured.time_s, or the output of nccl-tests",
@@ -148,10 +152,8 @@ static bool mentions_measurements(ss_pool *pool, const char *text)
                   "measured.") != NULL;
 }
 
-int ss_observations_read(ss_observations *all, const char *path, ss_error *err)
+int ss_observations_read(ss_observations *all, const char *path, const char *text, ss_error *err)
 {
-    char *text;
-    SS_TRY(ss_read_text(&text, all->pool, path, err));
     bool is_points = mentions_measurements(all->pool, text);
     if (!is_points && !ss_is_nccl_log(text))
         return ss_invalid(err,

@@ -49,8 +49,11 @@ typedef struct {
 /* Adds a remark that says what was left out. */
 void ss_omit(ss_observations *all, const char *text);
 
-/* Adds a points file or an nccl-tests log, telling them apart by their contents. */
-int ss_observations_read(ss_observations *all, const char *path, ss_error *err);
+/* Adds the text of a points file or an nccl-tests log, telling them apart by their contents. */
+int ss_observations_read(ss_observations *all, const char *path, const char *text, ss_error *err);
+
+/* A new list of the KEY=VALUE that every measured scenario gets: the platform, then the sets. */
+ss_texts ss_observations_sets(const ss_observations *all);
 
 /* Resolves the scenario's keys and adds it. */
 int ss_observations_add(ss_observations *all, ss_scenario *scenario, ss_observation item,

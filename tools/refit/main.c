@@ -77,7 +77,7 @@ static int read_input(inputs *in, ss_pool *pool, const char *path, ss_error *err
     SS_TRY(ss_read_text(&text, pool, path, err));
     if (strstr(text, "time_us") == NULL)
         return ss_observations_read(is_traced(pool, text) ? &in->traced : &in->observations, path,
-                                    err);
+                                    text, err);
     SS_TRY_IN(ss_sheet_parse(&sheet, pool, text, is_kernel_column, err), err, "%s", path);
     *(ss_contains(&sheet.names, "heads") ? &in->attention : &in->gemm) = sheet;
     return SS_OK;

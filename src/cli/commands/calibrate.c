@@ -2,12 +2,9 @@
 #include "fit/calibrate.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "io/file.h"
 #include "io/text.h"
 
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     ss_observations *all;
@@ -38,14 +35,9 @@ static void sort_sets(reader *r, const ss_arguments *args)
 
 static ss_texts sets_for_log(const reader *r)
 {
-    ss_observations *all = r->all;
-    ss_texts sets = {0};
-    if (all->platform != NULL)
-        SS_PUSH(all->pool, sets, ss_format(all->pool, "platform=%s", all->platform));
-    for (int64_t i = 0; i < all->sets.count; i++)
-        SS_PUSH(all->pool, sets, all->sets.items[i]);
+    ss_texts sets = ss_observations_sets(r->all);
     for (int64_t i = 0; i < r->job_sets.count; i++)
-        SS_PUSH(all->pool, sets, r->job_sets.items[i]);
+        SS_PUSH(r->all->pool, sets, r->job_sets.items[i]);
     return sets;
 }
 
@@ -117,42 +109,19 @@ static int add_training_log(reader *r, ss_run_file log, ss_error *err)
     return SS_OK;
 }
 
-/* A pipe can be read only once, so its text is offered again as standard input. */
-static int add_piped(ss_observations *all, const char *text, ss_error *err)
-{
-    FILE *copy;
-    SS_TRY(ss_unnamed_file(&copy, all->pool, err));
-    int saved = dup(STDIN_FILENO);
-    bool is_ready = fputs(text, copy) >= 0 && fflush(copy) == 0 &&
-                    lseek(fileno(copy), 0, SEEK_SET) == 0 && dup2(fileno(copy), STDIN_FILENO) >= 0;
-    clearerr(stdin);
-    int status = is_ready ? ss_observations_read(all, "-", err)
-                          : ss_failed(err, "cannot keep piped input in a temporary file");
-    if (saved >= 0) {
-        dup2(saved, STDIN_FILENO);
-        close(saved);
-    }
-    clearerr(stdin);
-    return status;
-}
-
 static int add_file(reader *r, const char *path, ss_error *err)
 {
     ss_run_file file;
-    struct stat facts;
     SS_TRY(ss_read_run_file(&file, r->all->pool, path, err));
-    const char *text = file.text;
     ss_run_file_kind kind = ss_kind_of_run_file(file);
-    bool is_points = strcasestr(text, "measured.time_s") != NULL;
+    bool is_points = strcasestr(file.text, "measured.time_s") != NULL;
     if (is_points && r->configs.count > 0 && !r->are_configs_used)
         return ss_invalid(err,
                           "%s: configurations describe only a training log after them; give a "
                           "points file's keys as its columns",
                           file.label);
     if (kind.name == NULL || is_points)
-        return !ss_equal(path, "-") && stat(path, &facts) == 0 && S_ISREG(facts.st_mode)
-                   ? ss_observations_read(r->all, path, err)
-                   : add_piped(r->all, text, err);
+        return ss_observations_read(r->all, path, file.text, err);
     if (kind.is_log)
         return add_training_log(r, file, err);
     if (r->are_configs_used)
