@@ -132,3 +132,14 @@ void ss_sort(void *items, int64_t count, size_t item_bytes,
     if (count > 1)
         qsort(items, (size_t)count, item_bytes, compare);
 }
+
+static int compare_reals(const void *a, const void *b)
+{
+    return SS_COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double ss_sorted_median(double *values, int64_t count)
+{
+    ss_sort(values, count, sizeof *values, compare_reals);
+    return count == 0 ? 0 : (values[(count - 1) / 2] + values[count / 2]) / 2;
+}

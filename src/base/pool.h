@@ -62,4 +62,7 @@ void ss_sort(void *items, int64_t count, size_t item_bytes,
     ss_sort((void *)(vector).items, (vector).count, sizeof *(vector).items, compare)
 #define SS_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Sorts the values, and gives their median; 0 if there are none. */
+double ss_sorted_median(double *values, int64_t count);
+
 #endif

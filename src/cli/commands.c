@@ -4,6 +4,7 @@
 #include "fit/logs/device_name.h"
 #include "io/file.h"
 #include "io/shipped.h"
+#include "io/text.h"
 #include "platform/xml/scan.h"
 #include "scenario/study/study.h"
 #include "sweep/cores.h"
@@ -186,12 +187,7 @@ int ss_load_run(ss_real_run *out, ss_pool *pool, const ss_run_files *files, cons
 const char *ss_listed_needs(const ss_real_run *run)
 {
     ss_texts needs = ss_real_run_needs(run);
-    ss_buffer list = ss_buffer_new(run->pool);
-    for (int64_t i = 0; i < needs.count; i++) {
-        ss_separate(&list, ", ");
-        ss_append(&list, needs.items[i]);
-    }
-    return needs.count > 0 ? list.bytes : NULL;
+    return needs.count > 0 ? ss_joined(run->pool, &needs, ", ") : NULL;
 }
 
 const char *ss_why_no_time(const ss_real_run *run)

@@ -253,3 +253,11 @@ cJSON *ss_json_step(const cJSON *json, const char **path)
         member = member->next;
     return member;
 }
+
+bool ss_json_lists(const cJSON *list, const char *text)
+{
+    SS_JSON_EACH (item, list)
+        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0)
+            return true;
+    return false;
+}

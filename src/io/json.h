@@ -34,6 +34,9 @@ int64_t ss_json_int(const cJSON *object, const char *name, int64_t fallback);
 bool ss_json_flag(const cJSON *object, const char *name, bool fallback);
 const char *ss_json_text(const cJSON *object, const char *name, const char *fallback);
 
+/* Whether a list, which may be NULL, has this text. */
+bool ss_json_lists(const cJSON *list, const char *text);
+
 /* Follows the first part of a dotted path, a name or a list index, and moves *path past it. */
 cJSON *ss_json_step(const cJSON *json, const char **path);
 

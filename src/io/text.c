@@ -224,3 +224,27 @@ void ss_add_once(ss_pool *pool, ss_texts *texts, const char *format, ...)
     else
         SS_PUSH(pool, *texts, ss_pool_adopt(pool, text, free));
 }
+
+const char *ss_joined(ss_pool *pool, const ss_texts *texts, const char *separator)
+{
+    ss_buffer all = ss_buffer_new(pool);
+    for (int64_t i = 0; i < texts->count; i++) {
+        ss_separate(&all, separator);
+        ss_append(&all, texts->items[i]);
+    }
+    return all.bytes;
+}
+
+void ss_append_shell_word(ss_buffer *out, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=";
+    if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
+        ss_appendf(out, " %s", word);
+        return;
+    }
+    ss_append(out, " '");
+    for (; *word != '\0'; word++)
+        ss_appendf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+    ss_append(out, "'");
+}

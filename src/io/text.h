@@ -13,6 +13,11 @@ ss_texts ss_split_words(ss_pool *pool, const char *text);
 /* Splits at commas, and trims each item. */
 ss_texts ss_split_list(ss_pool *pool, const char *text);
 
+const char *ss_joined(ss_pool *pool, const ss_texts *texts, const char *separator);
+
+/* Appends a space and the word, quoted if a shell would act on it. */
+void ss_append_shell_word(ss_buffer *out, const char *word);
+
 /* Cuts white space off both ends, in place. */
 char *ss_trim(char *text);
 

@@ -37,23 +37,13 @@ static int64_t nodes_of_first_group(const ss_cluster *cluster, ss_axis axis)
     return nodes;
 }
 
-static const char *joined(ss_pool *pool, const ss_texts *texts, const char *separator)
-{
-    ss_buffer all = ss_buffer_new(pool);
-    for (int64_t i = 0; i < texts->count; i++) {
-        ss_separate(&all, separator);
-        ss_append(&all, texts->items[i]);
-    }
-    return all.bytes;
-}
-
 static const char *gpu_names(const ss_plan *plan)
 {
     ss_texts names = {0};
     for (int type = 0; type < plan->devices.count; type++)
         if (*plan->devices.of[type].gpu->name != '\0')
             ss_add_once(plan->pool, &names, "%s", plan->devices.of[type].gpu->name);
-    return joined(plan->pool, &names, "+");
+    return ss_joined(plan->pool, &names, "+");
 }
 
 static void set_layout(ss_outcome *outcome, const ss_plan *plan)
@@ -243,7 +233,7 @@ static const char *unmeasured_part(const ss_plan *plan)
     }
     return gpus.count == 0 ? NULL
                            : ss_format(plan->pool, "%s on the GPU %s", kind_of_job(plan),
-                                       joined(plan->pool, &gpus, " or "));
+                                       ss_joined(plan->pool, &gpus, " or "));
 }
 
 static void note_unmeasured(const ss_plan *plan)
@@ -260,7 +250,7 @@ static void note_unmeasured(const ss_plan *plan)
             SS_PUSH(plan->pool, all, parts[i]);
     if (all.count > 0 && !ss_is_formula(plan))
         ss_note(plan->scenario, ss_format(plan->pool, "no measurement backs %s",
-                                          joined(plan->pool, &all, ", nor ")));
+                                          ss_joined(plan->pool, &all, ", nor ")));
 }
 
 void ss_outcome_conclude(ss_outcome *outcome)

@@ -235,10 +235,7 @@ static const cJSON *framework_of(const ss_scenario *scenario)
 
 bool ss_framework_lacks_recompute(const ss_scenario *scenario, const char *word)
 {
-    SS_JSON_EACH (lacked, ss_json_get(framework_of(scenario), "lacks_recompute"))
-        if (ss_equal(lacked->valuestring, word))
-            return true;
-    return false;
+    return ss_json_lists(ss_json_get(framework_of(scenario), "lacks_recompute"), word);
 }
 
 static int fill_defaults(ss_scenario *scenario, const char *gpu, ss_error *err)

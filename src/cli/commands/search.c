@@ -1,7 +1,7 @@
 /* simshard search: the fastest layouts that fit. */
 #include "cli/commands.h"
 #include "cli/results.h"
-#include "scenario/runs/flags.h"
+#include "io/text.h"
 #include "sweep/ranked_search.h"
 
 #include <inttypes.h>

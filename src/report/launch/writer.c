@@ -1,7 +1,7 @@
 #include "report/launch/writer.h"
 
 #include "io/text.h"
-#include "scenario/runs/flags.h"
+#include "scenario/runs/config.h"
 
 /* Megatron's flags have hyphens, and torchtitan's --section.field keep their underscores. */
 static void append_name(ss_flag_writer *w, const char *field)

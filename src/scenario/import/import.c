@@ -3,7 +3,6 @@
 
 #include "io/text.h"
 #include "scenario/runs/files.h"
-#include "scenario/runs/flags.h"
 
 #include <string.h>
 

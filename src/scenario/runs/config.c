@@ -37,7 +37,7 @@ const cJSON *ss_config_default(const cJSON *table, const char *name)
     return cJSON_GetObjectItemCaseSensitive(ss_json_get(table, "defaults"), name);
 }
 
-static ss_config_field *find(const ss_config *config, const char *name)
+ss_config_field *ss_config_find(const ss_config *config, const char *name)
 {
     int64_t index = ss_map_find(&config->index_of, ss_hash_text(0, name));
     return index < 0 ? NULL : &config->fields.items[index];
@@ -55,7 +55,7 @@ static bool is_same(const ss_config *config, const cJSON *a, const cJSON *b)
 ss_config_field *ss_config_add(ss_config *config, const char *name, const cJSON *value)
 {
     name = ss_config_name(config->table, name);
-    ss_config_field *field = find(config, name);
+    ss_config_field *field = ss_config_find(config, name);
     if (field == NULL && config->fields.count == MOST_FIELDS) {
         FAIL(config, "%s: more than the limit of %d settings", config->label, MOST_FIELDS);
         return SS_LAST(config->fields);
@@ -112,7 +112,7 @@ static bool is_off(const cJSON *value)
 
 const cJSON *ss_config_value(ss_config *config, const char *name)
 {
-    ss_config_field *field = find(config, name);
+    ss_config_field *field = ss_config_find(config, name);
     const cJSON *value = config->has_defaults ? ss_config_default(config->table, name) : NULL;
     if (field != NULL) {
         field->is_used = true;
@@ -130,12 +130,12 @@ static const char *text_of(const ss_config *config, const cJSON *value)
 
 static const char *label_of(const ss_config *config, const char *name)
 {
-    return ss_config_has(config, name) ? find(config, name)->label : config->label;
+    return ss_config_has(config, name) ? ss_config_find(config, name)->label : config->label;
 }
 
 static const char *shown(const ss_config *config, const char *name)
 {
-    const ss_config_field *field = find(config, name);
+    const ss_config_field *field = ss_config_find(config, name);
     const cJSON *value = field != NULL ? field->value : ss_config_default(config->table, name);
     return ss_format(config->pool, "%.100s = %.60s", name, text_of(config, value));
 }
@@ -166,7 +166,7 @@ double ss_config_count(ss_config *config, const char *name)
 
 static bool is_expansion(const ss_config *config, const char *name)
 {
-    return ss_config_has(config, name) && find(config, name)->is_expansion;
+    return ss_config_has(config, name) && ss_config_find(config, name)->is_expansion;
 }
 
 double ss_config_count_or(ss_config *config, const char *name, double fallback)
@@ -208,7 +208,7 @@ ss_texts ss_config_list(ss_config *config, const char *name)
 
 bool ss_config_has(const ss_config *config, const char *name)
 {
-    return find(config, name) != NULL;
+    return ss_config_find(config, name) != NULL;
 }
 
 void ss_config_pass_over(ss_config *config, const char *pattern)

@@ -56,6 +56,9 @@ ss_config_row ss_config_row_of(const cJSON *json);
 const char *ss_config_name(const cJSON *table, const char *name);
 const cJSON *ss_config_default(const cJSON *table, const char *name);
 
+/* The field with today's `name`, or NULL. */
+ss_config_field *ss_config_find(const ss_config *config, const char *name);
+
 /* Adds or replaces a field. The result is valid until the next call. */
 ss_config_field *ss_config_add(ss_config *config, const char *name, const cJSON *value);
 

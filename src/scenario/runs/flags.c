@@ -92,14 +92,6 @@ static flag flag_of(ss_pool *pool, const cJSON *table, const char *word)
     return (flag){current, ss_config_default(table, current), false};
 }
 
-static bool is_common(const cJSON *table, const char *name)
-{
-    SS_JSON_EACH (item, ss_json_get(table, "common"))
-        if (ss_equal(item->valuestring, name))
-            return true;
-    return false;
-}
-
 bool ss_has_flags(const cJSON *table, const char *text)
 {
     ss_pool *scratch = ss_pool_new();
@@ -109,7 +101,8 @@ bool ss_has_flags(const cJSON *table, const char *text)
     for (int64_t i = 0; i < words.count && score < 2; i++) {
         if (is_flag(words.items[i])) {
             flag found = flag_of(scratch, table, words.items[i]);
-            score += found.usual == NULL || is_common(table, found.name) ? 0 : is_first ? 2 : 1;
+            bool is_common = ss_json_lists(ss_json_get(table, "common"), found.name);
+            score += found.usual == NULL || is_common ? 0 : is_first ? 2 : 1;
         }
         is_first = is_first && words.items[i] == line_end;
     }
@@ -214,18 +207,4 @@ void ss_read_flags(ss_config *config, const char *text)
     warn_of_script(config, "these are taken from every branch, whatever its condition",
                    &conditional);
     warn_of_script(config, "any flags in these $ expansions are unknown", &unseen);
-}
-
-void ss_append_shell_word(ss_buffer *out, const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=";
-    if (word[0] != '\0' && word[strspn(word, plain)] == '\0') {
-        ss_appendf(out, " %s", word);
-        return;
-    }
-    ss_append(out, " '");
-    for (; *word != '\0'; word++)
-        ss_appendf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
-    ss_append(out, "'");
 }

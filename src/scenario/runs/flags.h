@@ -13,7 +13,4 @@ bool ss_has_flags(const cJSON *table, const char *text);
 /* Adds each --some-flag as the field some_flag. */
 void ss_read_flags(ss_config *config, const char *text);
 
-/* Appends a space and the word, quoted if a shell would act on it. */
-void ss_append_shell_word(ss_buffer *out, const char *word);
-
 #endif

@@ -80,8 +80,7 @@ void ss_log_value(ss_log *log, const char *name, cJSON *value)
 {
     ss_config *config = log->config;
     name = ss_config_name(config->table, name);
-    int64_t index = ss_map_find(&config->index_of, ss_hash_text(0, name));
-    ss_config_field *old = index >= 0 ? &config->fields.items[index] : NULL;
+    ss_config_field *old = ss_config_find(config, name);
     if (old != NULL && old->label == config->label) {
         if (cJSON_Compare(old->value, value, true)) {
             cJSON_Delete(value);
@@ -111,19 +110,6 @@ void ss_log_add(ss_log *log, ss_log_record record)
     int64_t count = log->records.count;
     if (ss_map_intern(pool, &log->index_of, ss_hash_real(0, record.step), count) == count)
         SS_PUSH(pool, log->records, record);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return SS_COMPARE(*(const double *)a, *(const double *)b);
-}
-
-static double median(ss_reals *values)
-{
-    if (values->count == 0)
-        return 0;
-    SS_SORT(*values, by_value);
-    return (values->items[(values->count - 1) / 2] + values->items[values->count / 2]) / 2;
 }
 
 static double step_time_s(const ss_log *log, int64_t index)
@@ -160,6 +146,6 @@ void ss_log_finish(ss_log *log)
     }
     run->measured = log->measured;
     run->measured.label = config->label;
-    run->measured.time_s = median(&times_s);
-    run->measured.tokens_per_gpu_s = median(&rates);
+    run->measured.time_s = ss_sorted_median(times_s.items, times_s.count);
+    run->measured.tokens_per_gpu_s = ss_sorted_median(rates.items, rates.count);
 }
