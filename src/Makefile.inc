@@ -71,10 +71,15 @@ data_files = \
 	src/data/launchers/megatron.json \
 	src/data/launchers/torchtitan.json \
 	src/data/models/criteo.json \
+	src/data/models/deepseek-v3.json \
+	src/data/models/gpt-oss-120b.json \
 	src/data/models/gpt2.json \
 	src/data/models/llama3-405b.json \
 	src/data/models/llama3-70b.json \
 	src/data/models/llama3-8b.json \
+	src/data/models/mixtral-8x7b.json \
+	src/data/models/qwen3-235b-a22b.json \
+	src/data/models/qwen3-30b-a3b.json \
 	src/data/models/resnet50.json \
 	src/data/models/scaffold.json
 

@@ -28,18 +28,26 @@ double ss_roofline_s(double compute_s, double memory_s)
            pow(1 + pow(fmin(compute_s, memory_s) / longer, ROOFLINE_POWER), 1 / ROOFLINE_POWER);
 }
 
-double ss_gemm_alone_s(const ss_device *device, double m, double n, double k, ss_dtype dtype)
+/* So many matmuls in one kernel. Ragged ones waste half a tile of rows each, on average. */
+static double gemms_alone_s(const ss_device *device, const ss_gemms *x)
 {
     const ss_constants *c = device->k;
-    double tiles = ceil(m / TILE) * ceil(n / TILE) + c->gemm_tail_waves * device->gpu->sms;
+    double m = x->m, n = x->n, k = x->k;
+    double row_tiles = x->are_ragged ? fmax(1, m / TILE + 0.5) : ceil(m / TILE);
+    double tiles = x->count * row_tiles * ceil(n / TILE) + c->gemm_tail_waves * device->gpu->sms;
     double compute_s = 2 * TILE * TILE * tiles * (k + c->gemm_prologue) /
-                       (c->gemm_efficiency * ss_peak_flops_per_s(device, dtype));
-    double element_bytes = (double)ss_dtype_bytes(dtype), rate = device->gpu->memory_bytes_per_s;
-    double bytes = (m + n) * k * element_bytes + m * n * fmax(element_bytes, 2);
+                       (c->gemm_efficiency * ss_peak_flops_per_s(device, x->dtype));
+    double element_bytes = (double)ss_dtype_bytes(x->dtype), rate = device->gpu->memory_bytes_per_s;
+    double bytes = x->count * ((m + n) * k * element_bytes + m * n * fmax(element_bytes, 2));
     double quantize_s =
-        dtype == SS_FP8 ? c->quantize_launch_s + c->quantize_bytes * m * k / rate : 0;
+        x->dtype == SS_FP8 ? c->quantize_launch_s + c->quantize_bytes * x->count * m * k / rate : 0;
     return c->gemm_launch_s + quantize_s +
            ss_roofline_s(compute_s, bytes / (c->gemm_memory_efficiency * rate));
+}
+
+double ss_gemm_alone_s(const ss_device *device, double m, double n, double k, ss_dtype dtype)
+{
+    return gemms_alone_s(device, &(ss_gemms){1, m, n, k, dtype, false});
 }
 
 static double training_factor(const ss_device *device, ss_dtype dtype)
@@ -53,6 +61,15 @@ double ss_gemm_s(const ss_device *device, double m, double n, double k, ss_dtype
     return m * n * k == 0
                ? 0
                : training_factor(device, dtype) * ss_gemm_alone_s(device, m, n, k, dtype);
+}
+
+double ss_grouped_gemm_s(const ss_device *device, const ss_gemms *gemms)
+{
+    if (gemms->m * gemms->n * gemms->k == 0)
+        return 0;
+    return training_factor(device, gemms->dtype) * gemms_alone_s(device, gemms) *
+           (gemms->count > 1 ? device->k->grouped_time : 1) *
+           (gemms->dtype == SS_FP8 ? device->k->expert_fp8_time : 1);
 }
 
 double ss_flops_s(const ss_device *device, double flops, ss_dtype dtype)

@@ -16,6 +16,15 @@ double ss_gemm_alone_s(const ss_device *device, double m, double n, double k, ss
 double ss_gemm_s(const ss_device *device, double m, double n, double k, ss_dtype dtype);
 double ss_flops_s(const ss_device *device, double flops, ss_dtype dtype);
 
+/* The matmuls of several experts, as one call in training. */
+typedef struct {
+    double count, m, n, k;
+    ss_dtype dtype;
+    bool are_ragged; /* m is only their mean */
+} ss_gemms;
+
+double ss_grouped_gemm_s(const ss_device *device, const ss_gemms *gemms);
+
 typedef struct {
     double batch, heads, head_dim, queries;
     double keys; /* twice what the mean query sees: the sequence length, if causal */

@@ -71,6 +71,21 @@ ss_layer_work ss_linear(const ss_devices *devices, double tokens, double in, dou
                            ss_matmul(devices, in, out, tokens, dtype)};
 }
 
+static double grouped_s(const ss_device *device, const void *gemms)
+{
+    return ss_grouped_gemm_s(device, gemms);
+}
+
+ss_layer_work ss_grouped_linear(const ss_devices *devices, ss_row_groups groups, double in,
+                                double out, ss_dtype dtype)
+{
+    double count = groups.count, rows = groups.rows;
+    return (ss_layer_work){
+        one_kernel(devices, grouped_s, &(ss_gemms){count, rows, out, in, dtype, groups.are_ragged}),
+        one_kernel(devices, grouped_s, &(ss_gemms){count, rows, in, out, dtype, groups.are_ragged}),
+        one_kernel(devices, grouped_s, &(ss_gemms){count, in, out, rows, dtype, false})};
+}
+
 ss_layer_work ss_weightless(ss_work forward, double ratio)
 {
     return (ss_layer_work){.forward = forward, .input_grad = ss_work_times(ratio, forward)};

@@ -59,6 +59,15 @@ typedef struct {
 ss_layer_work ss_linear(const ss_devices *devices, double tokens, double in, double out,
                         ss_dtype dtype);
 
+/* So many linear layers, each on its own rows: so many on average, if they are ragged. */
+typedef struct {
+    double count, rows;
+    bool are_ragged;
+} ss_row_groups;
+
+ss_layer_work ss_grouped_linear(const ss_devices *devices, ss_row_groups groups, double in,
+                                double out, ss_dtype dtype);
+
 /* A layer without weights, whose backward is `ratio` times its forward. */
 ss_layer_work ss_weightless(ss_work forward, double ratio);
 

@@ -71,8 +71,7 @@ ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_
     ss_op op = ss_send_op(plan, send_stream, offset, bytes);
     if (!ss_does_nothing(&op)) {
         op.kind = SS_RECEIVE;
-        op.stream =
-            send_stream == SS_SEND_UP_STREAM ? SS_RECEIVE_UP_STREAM : SS_RECEIVE_DOWN_STREAM;
+        op.stream = (uint8_t)(send_stream + SS_RECEIVE_UP_STREAM - SS_SEND_UP_STREAM);
     }
     return op;
 }
@@ -160,8 +159,8 @@ void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
     append(builder,
            (ss_op){.kind = SS_WAIT,
                    .stream = (uint8_t)stream,
-                   .awaited = mark.stream & 0xf,
-                   .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0xfffffff});
+                   .awaited = mark.stream & 0x1f,
+                   .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0x7ffffff});
 }
 
 static void allocate(ss_builder *builder, ss_memory_kind kind, int64_t bytes)

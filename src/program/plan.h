@@ -49,6 +49,7 @@ typedef struct {
 
     /* Facts for the results; 0 or NULL where they do not apply. */
     int64_t parameters, frozen_parameters; /* the first includes the second */
+    int64_t active_parameters;             /* that one token uses, if there are experts */
     int64_t global_batch, grad_accum;
     double tokens, model_flops;          /* per step, over all ranks */
     double collective_bytes, bus_factor; /* of a lone collective, as nccl-tests counts them */
@@ -57,6 +58,7 @@ typedef struct {
     double unmeasured_share; /* how much of the time rests on features that no measurement backs */
     const cJSON *details;    /* more members for `plan --json` */
     const char *misfit;      /* what to blame if memory does not suffice */
+    const char *why_uneven;  /* why one rank may compute for longer, if the workload does not say */
     const char *refusal;     /* why the real framework would not run this, though it is simulated */
 
     /* A workload that cannot tell which of some plans is best offers them all, to be simulated. */

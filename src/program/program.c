@@ -13,9 +13,23 @@ int64_t ss_times_run(const ss_program *program, int64_t index)
 
 const char *ss_stream_name(ss_stream stream)
 {
-    static const char *const names[SS_STREAM_COUNT] = {
-        "compute",   "copy",       "shard",        "replica", "model",     "send up",
-        "send down", "receive up", "receive down", "to host", "from host", "host"};
+    static const char *const names[SS_STREAM_COUNT] = {"compute",
+                                                       "copy",
+                                                       "shard",
+                                                       "replica",
+                                                       "model",
+                                                       "send up",
+                                                       "send down",
+                                                       "receive up",
+                                                       "receive down",
+                                                       "to host",
+                                                       "from host",
+                                                       "host",
+                                                       "experts",
+                                                       "send up, returning",
+                                                       "send down, returning",
+                                                       "receive up, returning",
+                                                       "receive down, returning"};
     return names[stream];
 }
 

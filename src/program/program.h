@@ -38,6 +38,11 @@ typedef enum {
     SS_TO_HOST_STREAM, /* copies over the link to host memory */
     SS_FROM_HOST_STREAM,
     SS_HOST_STREAM,
+    SS_EXPERT_STREAM,    /* exchanges that run beside another micro-batch */
+    SS_RETURN_UP_STREAM, /* sends and receives on the returning leg of a V of stages */
+    SS_RETURN_DOWN_STREAM,
+    SS_RECEIVE_RETURN_UP_STREAM,
+    SS_RECEIVE_RETURN_DOWN_STREAM,
     SS_STREAM_COUNT
 } ss_stream;
 
@@ -79,7 +84,7 @@ typedef struct {
     int32_t message,
         port; /* of a transfer or receive: in the plan's messages, the program's ports */
     /* A wait is for the operation that is `back` before the latest one issued on `awaited`. */
-    uint32_t awaited : 4, back : 28;
+    uint32_t awaited : 5, back : 27;
     const char *name;
     ss_work work;                  /* of a kernel */
     double host_s;                 /* that the host takes to issue it */

@@ -82,6 +82,8 @@ void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan)
     cJSON_AddRawToObject(head, "parameters", ss_exact((double)plan->parameters).text);
     cJSON_AddRawToObject(head, "trainable_parameters",
                          ss_exact((double)(plan->parameters - plan->frozen_parameters)).text);
+    int64_t active = plan->active_parameters > 0 ? plan->active_parameters : plan->parameters;
+    cJSON_AddRawToObject(head, "active_parameters", ss_exact((double)active).text);
     ss_shown_mesh shown = ss_mesh_shown(&plan->mesh);
     cJSON *mesh = cJSON_AddObjectToObject(head, "mesh");
     cJSON_AddItemToObject(mesh, "names", cJSON_CreateStringArray(shown.labels, shown.shape.dims));

@@ -43,6 +43,7 @@ static void lean_as_step(ss_leaning *leaning, const ss_outcome *outcome, bool is
     leaning->step = left_by_calibration(plan, kernels);
     leaning->comm = links_error_left(plan) * values[SS_COLUMN_EXPOSED_COMM] / step_s;
     leaning->host = left_by_calibration(plan, host) * values[SS_COLUMN_HOST_BOUND] / step_s;
+    leaning->experts = leaning->step * (plan->active_parameters > 0);
     leaning->unmeasured_gpu = leaning->step * is_new_gpu;
 }
 
@@ -70,6 +71,7 @@ double ss_spread(const ss_leaning *leaning, const ss_constants *k)
     const double terms[] = {leaning->step * k->step_spread,
                             leaning->comm * k->comm_spread,
                             leaning->host * k->host_spread,
+                            leaning->experts * k->experts_spread,
                             leaning->small_collective * k->small_collective_spread,
                             leaning->medium_collective * k->medium_collective_spread,
                             leaning->large_collective * k->large_collective_spread,

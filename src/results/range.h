@@ -13,7 +13,7 @@
 
 /* The weight of each constant NAME_spread in one result. */
 typedef struct {
-    double step, comm, host;
+    double step, comm, host, experts;
     double small_collective, medium_collective, large_collective, network_collective;
     double unmeasured_gpu, unmeasured_fabric, unmeasured_workload, unmeasured_scale;
 } ss_leaning;

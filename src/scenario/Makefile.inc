@@ -5,6 +5,10 @@ libsimshard_a_SOURCES += \
 	src/scenario/idle_keys.h \
 	src/scenario/import/formats.h \
 	src/scenario/import/hugging_face.c \
+	src/scenario/import/hugging_face/config.c \
+	src/scenario/import/hugging_face/config.h \
+	src/scenario/import/hugging_face/experts.c \
+	src/scenario/import/hugging_face/experts.h \
 	src/scenario/import/import.c \
 	src/scenario/import/simgrid_xml.c \
 	src/scenario/import/source.h \
@@ -16,6 +20,7 @@ libsimshard_a_SOURCES += \
 	src/scenario/keys.h \
 	src/scenario/keys/conv.def \
 	src/scenario/keys/conv_types.h \
+	src/scenario/keys/experts.def \
 	src/scenario/keys/platform.def \
 	src/scenario/keys/platform_types.h \
 	src/scenario/keys/run.def \

@@ -87,12 +87,17 @@ static const ss_type ring = {WORDS("auto", "rank"), LIST(position, 1, SS_MAX_GPU
 #include "scenario/keys/platform_types.h"
 
 static const ss_type model_type = {VARIANTS(SS_MODELS)};
-static const ss_type architecture = {WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi",
-                                           "phi3", "olmo", "olmo2", "gpt2", "gpt_neox", "glm",
-                                           "glm4", "cohere", "starcoder2")};
+static const ss_type architecture = {
+    WORDS("llama", "qwen2", "qwen3", "gemma2", "gemma3", "phi", "phi3", "olmo", "olmo2", "gpt2",
+          "gpt_neox", "glm", "glm4", "cohere", "starcoder2", "olmoe", "glm4_moe", "gpt_oss")};
 static const ss_type layer_number = {WHOLE(0, SS_MAX_LAYERS - 1)};
 static const ss_type layer_numbers = {LIST(layer_number, 0, SS_MAX_LAYERS)};
 
+static const ss_type expert_count = {WHOLE(1, 1 << 20)};
+static const ss_type width_or_none = {WHOLE(0, 1 << 26)};
+static const ss_type leading_or_listed = {WHOLE(0, SS_MAX_LAYERS),
+                                          LIST(layer_number, 0, SS_MAX_LAYERS)};
+static const ss_type count_pair = {LIST(expert_count, 2, 2)};
 static const ss_type side = {WHOLE(0, 1e12)};
 static const ss_type shape = {LIST(side, 0, 8)};
 static const ss_type shapes = {LIST(shape, 0, SS_MAX_LIST)};

@@ -1,7 +1,7 @@
 /*
  * The tables of variants. A row X(ID, name) makes `name` a word of its key, lets rows of keys.def
- * serve ID, and finds the code: the constant ss_workload_name, ss_dp_name, ss_schedule_name or
- * ss_optimizer_name, which the variant's own file defines.
+ * serve ID, and finds the code: the constant ss_workload_name, ss_dp_name, ss_schedule_name and
+ * so on, which the variant's own file defines.
  */
 #ifndef SS_SCENARIO_VARIANTS_H
 #define SS_SCENARIO_VARIANTS_H
@@ -32,7 +32,18 @@
 
 /* train.schedule; in train/pipeline/. */
 #define SS_SCHEDULES(X) \
-    X(1F1B, 1f1b)
+    X(1F1B, 1f1b) \
+    X(GPIPE, gpipe) \
+    X(LOOPED_BFS, looped_bfs) \
+    X(ZERO_BUBBLE, zero_bubble) \
+    X(ZBV, zbv) \
+    X(DUALPIPE_V, dualpipe_v)
+
+/* train.dispatcher; in workload/transformer/experts/. */
+#define SS_DISPATCHERS(X) \
+    X(ALL_TO_ALL_DISPATCHER, all_to_all) \
+    X(ALL_GATHER_DISPATCHER, all_gather) \
+    X(DEEPEP_DISPATCHER, deepep)
 
 /* optimizer.name; in train/optimizer/. These update each element by itself. */
 #define SS_PLAIN_OPTIMIZERS(X) \
@@ -57,6 +68,8 @@
 
 typedef enum { SS_WORKLOADS(SS_VARIANT_ID) SS_WORKLOAD_COUNT } ss_workload;
 typedef enum { SS_DATA_PARALLELISMS(SS_VARIANT_ID) SS_DP_COUNT } ss_dp;
+typedef enum { SS_SCHEDULES(SS_VARIANT_ID) SS_SCHEDULE_COUNT } ss_schedule_name;
+typedef enum { SS_DISPATCHERS(SS_VARIANT_ID) SS_DISPATCHER_COUNT } ss_dispatcher_name;
 typedef enum { SS_OPTIMIZERS(SS_VARIANT_ID) SS_OPTIMIZER_COUNT } ss_optimizer;
 
 #endif

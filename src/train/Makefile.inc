@@ -50,11 +50,23 @@ libsimshard_a_SOURCES += \
 	src/train/passes.c \
 	src/train/passes.h \
 	src/train/pipeline/1f1b.c \
+	src/train/pipeline/action.h \
+	src/train/pipeline/dualpipe_v.c \
 	src/train/pipeline/emit.c \
 	src/train/pipeline/emit.h \
+	src/train/pipeline/gpipe.c \
+	src/train/pipeline/lister.c \
+	src/train/pipeline/lister.h \
+	src/train/pipeline/looped_bfs.c \
 	src/train/pipeline/pipeline.c \
 	src/train/pipeline/pipeline.h \
+	src/train/pipeline/rounds.c \
+	src/train/pipeline/rounds.h \
 	src/train/pipeline/schedule.h \
+	src/train/pipeline/sharding.c \
+	src/train/pipeline/sharding.h \
+	src/train/pipeline/zbv.c \
+	src/train/pipeline/zero_bubble.c \
 	src/train/settings.c \
 	src/train/settings.h \
 	src/train/step.c \

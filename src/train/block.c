@@ -30,14 +30,20 @@ ss_local_model *ss_local_model_new(ss_pool *pool, const ss_storage *usual)
 {
     ss_local_model *model = SS_NEW(pool, ss_local_model, 1);
     model->pool = pool;
-    unit_for(model, &model->root_units, "root", usual);
-    SS_PUSH(pool, model->chunk_starts, 0);
+    ss_start_chunk(model);
+    unit_for(model, model->root_units.items, "root", usual);
     return model;
+}
+
+void ss_start_chunk(ss_local_model *model)
+{
+    SS_PUSH(model->pool, model->chunk_starts, model->blocks.count);
+    SS_PUSH(model->pool, model->root_units, (ss_integers){0});
 }
 
 void ss_add_block(ss_local_model *model, const char *name, const ss_block_kind *kind)
 {
-    ss_block block = {.name = name, .kind = kind};
+    ss_block block = {.name = name, .kind = kind, .chunk = model->root_units.count - 1};
     bool is_all_usual = true;
     for (int64_t i = 0; i < kind->params.count; i++)
         is_all_usual &= kind->params.items[i].storage == NULL;
@@ -50,14 +56,17 @@ void ss_add_block(ss_local_model *model, const char *name, const ss_block_kind *
 
 void ss_add_root_block(ss_local_model *model, const char *name, const ss_block_kind *kind)
 {
-    add_params(model, &model->root_units, "root", &kind->params);
-    SS_PUSH(model->pool, model->blocks, (ss_block){.name = name, .kind = kind, .is_in_root = true});
+    add_params(model, SS_LAST(model->root_units), "root", &kind->params);
+    SS_PUSH(
+        model->pool, model->blocks,
+        (ss_block){
+            .name = name, .kind = kind, .is_in_root = true, .chunk = model->root_units.count - 1});
 }
 
 const ss_integers *ss_units_of(const ss_local_model *model, int64_t block)
 {
-    return model->blocks.items[block].is_in_root ? &model->root_units
-                                                 : &model->blocks.items[block].units;
+    const ss_block *item = &model->blocks.items[block];
+    return item->is_in_root ? &model->root_units.items[item->chunk] : &item->units;
 }
 
 const ss_storage *ss_storage_of(const ss_local_model *model, const ss_param *param)

@@ -7,7 +7,8 @@
  *
  * A unit is the parameters that FSDP gathers together, as one fully_shard() call makes them. A
  * block is normally a unit by itself, or one for each storage among its parameters. The root is the
- * outermost module: its blocks, such as an embedding and a head, share their units.
+ * outermost module: its blocks, such as an embedding and a head, share their units. Each stage of
+ * a pipeline has its own.
  */
 #ifndef SS_TRAIN_BLOCK_H
 #define SS_TRAIN_BLOCK_H
@@ -22,6 +23,7 @@
 typedef struct {
     ss_ops forward, backward;
     ss_ops weight_backward; /* the weights' gradients, if the schedule wants them kept apart */
+    int64_t redone_ops;     /* at the start of backward, that only recompute */
     ss_params params;
     int64_t saved_bytes; /* from forward until backward */
     int64_t forward_scratch_bytes, backward_scratch_bytes;
@@ -35,7 +37,8 @@ typedef struct {
     const char *name;
     const ss_block_kind *kind;
     bool is_in_root;
-    ss_integers units; /* unless it is */
+    int64_t chunk;
+    ss_integers units; /* unless it is in the root */
 } ss_block;
 
 typedef struct {
@@ -48,7 +51,7 @@ typedef struct {
     ss_pool *pool;
     SS_VECTOR(ss_block) blocks;
     SS_VECTOR(ss_unit) units;
-    ss_integers root_units;
+    SS_VECTOR(ss_integers) root_units;      /* per chunk */
     SS_VECTOR(const ss_storage *) storages; /* the usual one first */
 
     ss_integers chunk_starts; /* in `blocks`; a chunk is one of the rank's pipeline stages */
@@ -59,6 +62,8 @@ typedef struct {
 } ss_local_model;
 
 ss_local_model *ss_local_model_new(ss_pool *pool, const ss_storage *usual);
+/* Later blocks belong to the next chunk. */
+void ss_start_chunk(ss_local_model *model);
 void ss_add_block(ss_local_model *model, const char *name, const ss_block_kind *kind);
 void ss_add_root_block(ss_local_model *model, const char *name, const ss_block_kind *kind);
 

@@ -21,6 +21,8 @@ typedef struct {
         replicas;   /* the ranks that hold a piece each, and those that hold the same one */
     ss_axis slices; /* neighbours among the replicas, over which ZeRO splits what it splits */
     int cut_dim;    /* that the pieces are cut along, where a tensor has it */
+    ss_axis ep,
+        etp; /* for stacks: the ranks that they are dealt out to, and those in place of tp */
 } ss_storage;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     bool is_embedding;
     const ss_storage *storage; /* NULL for the model's usual one */
     bool is_linear; /* the matrix of a layer's matmul, which may be quantized or gathered in fp8 */
+    bool is_stack;  /* of the experts' matrices, along its first dimension */
 } ss_param;
 
 typedef SS_VECTOR(ss_param) ss_params;

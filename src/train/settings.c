@@ -1,6 +1,7 @@
 #include "train/settings.h"
 
 #include "base/checked.h"
+#include "io/text.h"
 #include "scenario/idle_keys.h"
 
 #include <inttypes.h>
@@ -55,6 +56,22 @@ static void review_keys(const ss_train_settings *settings, const ss_scenario *sc
                  SS_KEY_ACCUMULATE, SS_KEY_RESHARD_AFTER_BACKWARD);
 }
 
+static int read_redone_modules(ss_train_settings *settings, const ss_scenario *scenario,
+                               ss_error *err)
+{
+    const cJSON *modules = ss_value(scenario, SS_KEY_RECOMPUTE);
+    if (!cJSON_IsArray(modules))
+        return SS_OK;
+    if (scenario->workload != SS_TRANSFORMER)
+        return ss_invalid(err, "train.recompute: a list of modules needs a transformer; expected "
+                               "none, full or a fraction");
+    settings->redo = SS_REDO_NONE;
+    SS_JSON_EACH (module, modules)
+        settings->redone_modules |=
+            1U << ss_find_word(ss_keys[SS_KEY_RECOMPUTE].type->items->words, module->valuestring);
+    return SS_OK;
+}
+
 int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_t batch_ranks,
                            ss_error *err)
 {
@@ -83,6 +100,7 @@ int ss_train_settings_read(ss_train_settings *out, ss_scenario *scenario, int64_
         .redo = redo >= 0 ? (ss_redo)redo : SS_REDO_FULL,
         .redone_share = redo >= 0 ? 1 : ss_real(scenario, SS_KEY_RECOMPUTE),
     };
+    SS_TRY(read_redone_modules(out, scenario, err));
     out->linear_dtype =
         implies_fp8 || ss_flag(scenario, SS_KEY_FP8) ? SS_FP8 : ss_matmul_dtype(out, dtype);
     out->offloads_activations = out->is_training && ss_flag(scenario, SS_KEY_OFFLOAD_ACTIVATIONS);

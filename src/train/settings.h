@@ -16,6 +16,14 @@ typedef enum {
     SS_REDO_COUNT
 } ss_redo;
 
+typedef enum {
+    SS_NORM_MODULE,
+    SS_MOE_ACT_MODULE,
+    SS_MLA_UP_MODULE,
+    SS_MLP_MODULE,
+    SS_MOE_MODULE,
+    SS_ATTENTION_MODULE
+} ss_module_name;
 typedef enum { SS_NO_GRAPHS, SS_GRAPH_ATTENTION, SS_GRAPH_ALL } ss_graphs;
 
 typedef struct {
@@ -29,8 +37,9 @@ typedef struct {
     int64_t element_bytes, reduce_bytes;        /* of `dtype`, and of a gradient as it is reduced */
     ss_graphs graphs;
     ss_accumulate accumulate;
-    ss_redo redo;        /* what backward computes again, */
-    double redone_share; /* in this share of the layers */
+    ss_redo redo;            /* what backward computes again, */
+    double redone_share;     /* in this share of the layers */
+    unsigned redone_modules; /* or else a bit for each of these, in all layers */
 } ss_train_settings;
 
 /* `batch_ranks` ranks each take their own samples. Settles train.grad_accum in the scenario. */

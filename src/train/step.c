@@ -123,11 +123,15 @@ static void describe_unit(cJSON *json, ss_pool *pool, const ss_training *t, cons
 {
     ss_held_pieces pieces = {0};
     ss_add_pieces(&pieces, pool, &t->dp, unit, ss_index_on(unit->storage->shards, rank));
-    int64_t tp_index = ss_index_on(ss_axis_named(&t->plan->mesh, "tp"), rank);
     for (ss_held_piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         const ss_param *param = piece->param;
         if (ss_is_sliced(&t->dp, param) && unit->storage->slices.count > 1)
             ss_slice_piece(piece, unit->storage->slices, rank);
+        int64_t tp_index = ss_index_on(
+            param->is_stack ? unit->storage->etp : ss_axis_named(&t->plan->mesh, "tp"), rank);
+        if (param->is_stack && !piece->is_flat)
+            piece->offset.extent[0] +=
+                ss_index_on(unit->storage->ep, rank) * param->shape.extent[0];
         if (param->tp_dim >= 0 && !piece->is_flat)
             piece->offset.extent[param->tp_dim] +=
                 tp_index / param->tp_copies * param->shape.extent[param->tp_dim];
@@ -143,8 +147,10 @@ void ss_describe_training(cJSON *json, ss_pool *pool, const ss_plan *plan, int64
 {
     const ss_training *t = plan->state;
     const ss_local_model *model = t->models.items[t->model_of[rank]];
-    for (int64_t i = 0; i < model->root_units.count; i++)
-        describe_unit(json, pool, t, &model->units.items[model->root_units.items[i]], true, rank);
+    for (const ss_integers *root = model->root_units.items; root <= SS_LAST(model->root_units);
+         root++)
+        for (int64_t i = 0; i < root->count; i++)
+            describe_unit(json, pool, t, &model->units.items[root->items[i]], true, rank);
     for (const ss_block *block = model->blocks.items;
          block < model->blocks.items + model->blocks.count; block++)
         for (int64_t i = 0; i < block->units.count; i++)
@@ -152,4 +158,10 @@ void ss_describe_training(cJSON *json, ss_pool *pool, const ss_plan *plan, int64
     if (t->settings.is_training)
         ss_describe_update(json, pool, plan, &t->distributors[ss_index_on(t->pipeline.axis, rank)],
                            rank);
+    ss_actions actions;
+    ss_error unused; /* planning has already done the same without failing */
+    if (t->pipeline.stages > 1 &&
+        ss_pipeline_actions(&actions, pool, &t->pipeline, ss_index_on(t->pipeline.axis, rank),
+                            &unused) == SS_OK)
+        cJSON_AddItemToObject(json, "actions", ss_actions_to_json(pool, &actions));
 }

@@ -42,10 +42,27 @@ libsimshard_a_SOURCES += \
 	src/workload/transformer/adapters.h \
 	src/workload/transformer/blocks.c \
 	src/workload/transformer/blocks.h \
+	src/workload/transformer/experts/all_gather.c \
+	src/workload/transformer/experts/all_to_all.c \
+	src/workload/transformer/experts/costs.c \
+	src/workload/transformer/experts/costs.h \
+	src/workload/transformer/experts/deepep.c \
+	src/workload/transformer/experts/dispatcher.c \
+	src/workload/transformer/experts/dispatcher.h \
+	src/workload/transformer/experts/layout.c \
+	src/workload/transformer/experts/layout.h \
+	src/workload/transformer/experts/mixture.c \
+	src/workload/transformer/experts/mixture.h \
+	src/workload/transformer/experts/routed.c \
+	src/workload/transformer/experts/routed.h \
+	src/workload/transformer/experts/routing.c \
+	src/workload/transformer/experts/routing.h \
 	src/workload/transformer/layer_costs.c \
 	src/workload/transformer/layer_costs.h \
 	src/workload/transformer/model.c \
 	src/workload/transformer/model.h \
+	src/workload/transformer/parameters.c \
+	src/workload/transformer/parameters.h \
 	src/workload/transformer/setting.h \
 	src/workload/transformer/stages.c \
 	src/workload/transformer/stages.h \

@@ -111,10 +111,12 @@ static int run(refit *r, char *const *paths, int count, ss_error *err)
     inputs in = {.observations.pool = r->pool, .traced = {.pool = r->pool, .needs_no_time = true}};
     for (int i = 0; i < count; i++)
         SS_TRY(read_input(&in, r->pool, paths[i], err));
-    ss_observation_list collectives = {0}, steps = {0};
+    ss_observation_list collectives = {0}, steps = {0}, mixtures = {0};
     for (int64_t i = 0; i < in.observations.items.count; i++) {
         ss_observation *item = &in.observations.items.items[i];
-        if (item->scenario->workload != SS_COLLECTIVE)
+        if (ss_int(item->scenario, SS_KEY_EXPERTS) > 0)
+            SS_PUSH(r->pool, mixtures, item);
+        else if (item->scenario->workload != SS_COLLECTIVE)
             SS_PUSH(r->pool, steps, item);
         else if (!isnan(item->measured.time_s) && item->prepared->cluster->ranks > 1)
             SS_PUSH(r->pool, collectives, item);
@@ -126,8 +128,11 @@ static int run(refit *r, char *const *paths, int count, ss_error *err)
         SS_TRY(refit_collectives(r, collectives, err));
     SS_TRY(end_stage(r, "collectives", err));
     if (steps.count > 0)
-        SS_TRY(refit_training(r, steps, err));
+        SS_TRY(refit_training(r, steps, "training", err));
     SS_TRY(end_stage(r, "training", err));
+    if (mixtures.count > 0)
+        SS_TRY(refit_training(r, mixtures, "experts", err));
+    SS_TRY(end_stage(r, "experts", err));
     if (r->validates && r->timed->count > 0)
         SS_TRY(refit_ranges(r, err));
     SS_TRY(end_stage(r, "ranges", err));

@@ -31,6 +31,7 @@ typedef struct {
     const study *study;
     run *runs;
     double *weights;
+    const char *kind; /* of the spreads that it fits */
 } range_fit;
 
 static int simulate(ss_buffer *answer, const void *context, int64_t index, ss_error *err)
@@ -119,7 +120,7 @@ static ss_constants solve(const range_fit *f, const char *left_out)
     for (int round = 0; round < ROUNDS; round++)
         for (const ss_constant_value *item = table->items; item < table->items + table->count;
              item++)
-            if (ss_equal(item->fit, "ranges")) {
+            if (ss_equal(item->fit, f->kind)) {
                 double factor = 1 + 0.5 * pow(0.88, round);
                 try_factor(f, &k, item, factor, left_out);
                 try_factor(f, &k, item, 1 / factor, left_out);
@@ -141,8 +142,13 @@ static void fit_spreads(const range_fit *f)
     ss_constants k = solve(f, NULL);
     ss_constant_table *table = ss_constants_table();
     for (ss_constant_value *item = table->items; item < table->items + table->count; item++)
-        if (ss_equal(item->fit, "ranges"))
+        if (ss_equal(item->fit, f->kind))
             item->value = *slot_of(&k, item);
+}
+
+static bool has_experts(const study *s)
+{
+    return ss_int(s->list.items[0]->scenario, SS_KEY_EXPERTS) > 0;
 }
 
 static void append_coverage(const range_fit *f)
@@ -160,6 +166,7 @@ static void append_coverage(const range_fit *f)
     }
     ss_appendf(&f->r->report, "| %s | %" PRId64 " | %.0f%% | %.1f%%",
                f->study->list.items[0]->scenario->workload == SS_COLLECTIVE ? "collectives"
+               : has_experts(f->study)                                      ? "steps with experts"
                                                                             : "training steps",
                half_widths.count, 100 * held / fmax(1, (double)half_widths.count),
                100 * ss_summarise_errors(&half_widths).median);
@@ -215,7 +222,8 @@ int refit_ranges(refit *r, ss_error *err)
     for (const study *s = r->timed->items; s < r->timed->items + r->timed->count; s++) {
         ss_fit weighed = refit_problem(r, "ranges", s->list.count, 0);
         refit_weigh(&weighed, &s->list, USUAL_ROWS);
-        range_fit f = {r, s, SS_NEW(r->pool, run, s->list.count), weighed.weights};
+        range_fit f = {r, s, SS_NEW(r->pool, run, s->list.count), weighed.weights,
+                       has_experts(s) ? "expert ranges" : "ranges"};
         SS_TRY(ss_run_jobs(&(ss_jobs){s->list.count, r->workers, simulate, take_run, &f}, err));
         fit_spreads(&f);
         append_coverage(&f);

@@ -47,7 +47,9 @@ int refit_validate(const refit *r, study *s, ss_fit *fit, bool needs_time, refit
 
 int refit_kernels(refit *r, const ss_sheet *gemm, const ss_sheet *attention, ss_error *err);
 int refit_collectives(refit *r, ss_observation_list list, ss_error *err);
-int refit_training(refit *r, ss_observation_list list, ss_error *err);
+
+/* The kind is "training", or "experts" for the few constants that only those have. */
+int refit_training(refit *r, ss_observation_list list, const char *kind, ss_error *err);
 
 /* Fits the ranges to the left-out errors of the timed studies. */
 int refit_ranges(refit *r, ss_error *err);

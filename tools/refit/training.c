@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     refit *r;
+    const char *kind; /* of the constants that the times are fitted with */
     planned_memory *planned;
     study times, memory;
     ss_observation_list short_steps;
@@ -36,6 +37,8 @@ static ss_observation *shortened(ss_pool *pool, const ss_observation *item)
     ss_scenario_fork(copy->scenario, pool, item->scenario);
     int64_t most =
         ss_max(2, LAYER_PASSES_IN_SHORT_STEP / ss_max(1, ss_int(item->scenario, SS_KEY_LAYERS)));
+    if (!ss_is(item->scenario, SS_KEY_SCHEDULE, "1f1b")) /* the others refuse some numbers */
+        most = ss_round_up(most, 2 * ss_max(1, ss_int(item->scenario, SS_KEY_PP)));
     if (ss_int(item->scenario, SS_KEY_GRAD_ACCUM) > most &&
         !ss_given(item->scenario, SS_KEY_GLOBAL_BATCH))
         copy->scenario->slots[SS_KEY_GRAD_ACCUM].value =
@@ -100,7 +103,8 @@ static int memory_residuals(double *out, bool is_trial, void *context, ss_error 
 static int memory_fold(void *context, ss_error *err)
 {
     training_fit *f = context;
-    return ss_fit_solve(&f->memory_fit, f->r->pool, err);
+    return f->memory_fit.parameters.count == 0 ? SS_OK
+                                               : ss_fit_solve(&f->memory_fit, f->r->pool, err);
 }
 
 static int plan_memory(planned_memory *out, const ss_observation *item, ss_error *err)
@@ -127,6 +131,8 @@ static int fit_memory(training_fit *f, ss_error *err)
         SS_TRY_IN(plan_memory(&f->planned[i], list->items[i], err), err, "%s",
                   list->items[i]->place);
     f->memory_fit = refit_problem(f->r, "memory", 2 * list->count, 0.02);
+    if (!ss_equal(f->kind, "training")) /* the allocator is held, like all else */
+        f->memory_fit.parameters.count = 0;
     f->memory_fit.residuals = memory_residuals;
     f->memory_fit.context = f;
     for (int64_t i = 0; i < list->count; i++)
@@ -143,10 +149,10 @@ static int fit_times(training_fit *f, ss_error *err)
     for (int64_t i = 0; i < list->count; i++)
         SS_PUSH(f->r->pool, f->short_steps, shortened(f->r->pool, list->items[i]));
     f->residuals = SS_NEW(f->r->pool, double, list->count);
-    f->time_fit = refit_problem(f->r, "training", list->count, 0.03);
+    f->time_fit = refit_problem(f->r, f->kind, list->count, 0.03);
     f->time_fit.residuals = time_residuals;
     f->time_fit.context = f;
-    f->time_fit.rounds = 1;
+    f->time_fit.rounds = ss_equal(f->kind, "training") ? 1 : 3; /* few constants are cheap to fit */
     refit_weigh(&f->time_fit, list, 25);
     SS_TRY(ss_fit_solve(&f->time_fit, f->r->pool, err));
     return refit_validate(f->r, &f->times, &f->time_fit, true, time_fold, f, err);
@@ -216,7 +222,8 @@ static void append_summary(const training_fit *f)
                                         "oom runs that are said to fit",
                                         "time lost by trusting the predicted best layout"};
     ss_buffer *out = &f->r->report;
-    ss_append(out, "| training | fitted | 5-fold by run | family left out |\n|---|---|---|---|\n");
+    ss_appendf(out, "| %s | fitted | 5-fold by run | family left out |\n|---|---|---|---|\n",
+               f->kind);
     for (int line = 0; line < SS_COUNT(lines); line++) {
         ss_appendf(out, "| %s", lines[line]);
         for (regime how = 0; how < (f->r->validates ? REGIMES : FIVE_FOLD); how++) {
@@ -234,17 +241,20 @@ static void append_summary(const training_fit *f)
     }
 }
 
-int refit_training(refit *r, ss_observation_list list, ss_error *err)
+int refit_training(refit *r, ss_observation_list list, const char *kind, ss_error *err)
 {
     ss_observation_list timed = {0};
     for (int64_t i = 0; i < list.count; i++)
         if (!isnan(list.items[i]->measured.time_s))
             SS_PUSH(r->pool, timed, list.items[i]);
-    training_fit f = {.r = r, .times = refit_study(r, timed), .memory = refit_study(r, list)};
+    training_fit f = {
+        .r = r, .kind = kind, .times = refit_study(r, timed), .memory = refit_study(r, list)};
     SS_TRY(fit_memory(&f, err));
     if (timed.count > 0)
         SS_TRY(fit_times(&f, err));
     append_summary(&f);
     refit_append_systems(r, &f.times, "family");
-    return refit_plot(r, &f.times, "training.svg", "Training steps", err);
+    return ss_equal(kind, "training")
+               ? refit_plot(r, &f.times, "training.svg", "Training steps", err)
+               : SS_OK;
 }

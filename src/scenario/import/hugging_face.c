@@ -2,22 +2,9 @@
 #include "scenario/import/formats.h"
 
 #include "io/shipped.h"
-#include "io/text.h"
-#include "scenario/keys.h"
+#include "scenario/import/hugging_face/experts.h"
 
 #include <inttypes.h>
-
-typedef struct {
-    ss_pool *pool;
-    ss_source *source;
-    const cJSON *config; /* of the language model */
-    const cJSON *family;
-    const char *model_type;
-    cJSON *model;
-} importer;
-
-#define WARN(im, ...) \
-    SS_PUSH((im)->pool, (im)->source->warnings, ss_format((im)->pool, __VA_ARGS__))
 
 /* Where a family reads two fields for one key, the later wins. */
 static const struct {
@@ -43,6 +30,23 @@ static const struct {
     {"use_bias", SS_KEY_MLP_BIAS, false},
     {"n_positions", SS_KEY_POSITIONS, false},
     {"max_position_embeddings", SS_KEY_POSITIONS, false},
+    {"n_layers", SS_KEY_LAYERS, true},
+    {"d_model", SS_KEY_HIDDEN, true},
+    {"n_heads", SS_KEY_HEADS, true},
+    {"attn_config.kv_n_heads", SS_KEY_KV_HEADS, false},
+    {"ffn_config.ffn_hidden_size", SS_KEY_FFN, true},
+    {"ffn_config.moe_num_experts", SS_KEY_EXPERTS, false},
+    {"ffn_config.moe_top_k", SS_KEY_TOP_K, false},
+    {"num_local_experts", SS_KEY_EXPERTS, false},
+    {"num_experts", SS_KEY_EXPERTS, false},
+    {"n_routed_experts", SS_KEY_EXPERTS, false},
+    {"num_experts_per_tok", SS_KEY_TOP_K, false},
+    {"moe_intermediate_size", SS_KEY_EXPERT_FFN, false},
+    {"shared_expert_intermediate_size", SS_KEY_SHARED_FFN, false},
+    {"kv_lora_rank", SS_KEY_KV_RANK, false},
+    {"q_lora_rank", SS_KEY_Q_RANK, false},
+    {"qk_rope_head_dim", SS_KEY_ROPE_DIM, false},
+    {"qk_nope_head_dim", SS_KEY_HEAD_DIM, false},
 };
 
 bool ss_is_hugging_face(const cJSON *json)
@@ -50,27 +54,17 @@ bool ss_is_hugging_face(const cJSON *json)
     return ss_json_get(json, "model_type") != NULL || ss_json_get(json, "architectures") != NULL;
 }
 
-static bool has_experts(const cJSON *config)
-{
-    static const char *const names[] = {"num_local_experts", "num_experts", "n_routed_experts",
-                                        "moe_num_experts", "moe_intermediate_size"};
-    for (int i = 0; i < SS_COUNT(names); i++)
-        if (ss_json_get(config, names[i]) != NULL && ss_json_real(config, names[i], 2) > 1)
-            return true;
-    const char *model_type = ss_json_text(config, "model_type", "");
-    return ss_equal(model_type, "mixtral") || ss_ends_with(model_type, "moe");
-}
-
-static int find_family(importer *im, ss_error *err)
+static int find_family(ss_hf *im, ss_error *err)
 {
     const cJSON *data = ss_shipped_json("src/data/hugging_face.json"), *whole = im->source->json;
     const cJSON *families = ss_json_get(data, "families"),
                 *text = ss_json_get(whole, "text_config");
     const char *whole_type = ss_json_text(whole, "model_type", "");
     im->config = cJSON_IsObject(text) && ss_json_get(families, whole_type) == NULL ? text : whole;
-    if (has_experts(whole) || has_experts(text))
-        return ss_invalid(err, "\"%.60s\" is a mixture of experts, which cannot be simulated yet",
-                          whole_type);
+    SS_JSON_EACH (layer, ss_json_get(im->config, "layer_types"))
+        if (cJSON_IsString(layer) && ss_equal(layer->valuestring, "linear_attention"))
+            return ss_invalid(err, "\"%.60s\" has linear attention, which is not simulated",
+                              whole_type);
     const char *named = ss_json_text(im->config, "model_type", whole_type);
     im->model_type = ss_json_text(ss_json_get(data, "language_models"), named, named);
     im->family = ss_json_get(families, ss_json_text(families, im->model_type, im->model_type));
@@ -84,63 +78,29 @@ static int find_family(importer *im, ss_error *err)
                           named, known.bytes);
     }
     if (!ss_equal(im->model_type, whole_type) || ss_json_get(whole, "vision_config") != NULL)
-        WARN(im, "only the text part (%s) of \"%.60s\" is simulated; its %s part is left out",
-             im->model_type, whole_type,
-             ss_json_get(whole, "audio_config") != NULL ? "audio or vision" : "vision");
+        SS_HF_WARN(im, "only the text part (%s) of \"%.60s\" is simulated; its %s part is left out",
+                   im->model_type, whole_type,
+                   ss_json_get(whole, "audio_config") != NULL ? "audio or vision" : "vision");
     return SS_OK;
-}
-
-static const cJSON *default_of(const importer *im, const char *field)
-{
-    return cJSON_GetObjectItemCaseSensitive(ss_json_get(im->family, "fields"), field);
-}
-
-/* The field's value or default. NULL if the family ignores it, or the config sets it to null. */
-static const cJSON *value_of(const importer *im, const char *field)
-{
-    const cJSON *fallback = default_of(im, field);
-    const cJSON *value = cJSON_GetObjectItemCaseSensitive(im->config, field);
-    value = value != NULL ? value : fallback;
-    return fallback == NULL || cJSON_IsNull(value) ? NULL : value;
-}
-
-/* Leaves *out as it is if there is no value. */
-static int read_number(int64_t *out, const importer *im, const char *field, const ss_type *type,
-                       ss_error *err)
-{
-    const cJSON *value = value_of(im, field);
-    if (value == NULL)
-        return SS_OK;
-    SS_TRY(ss_type_check(&value, im->pool, type, value, field, err));
-    *out = cJSON_IsBool(value) ? cJSON_IsTrue(value) : (int64_t)value->valuedouble;
-    return SS_OK;
-}
-
-static void set_key(const importer *im, ss_key key, cJSON *value)
-{
-    const char *name = ss_keys[key].path + sizeof "model";
-    cJSON_DeleteItemFromObjectCaseSensitive(im->model, name);
-    if (value != NULL)
-        cJSON_AddItemToObject(im->model, name, value);
 }
 
 /* Whether the config itself gives the key, under any of the family's names for it. */
-static bool gives(const importer *im, ss_key key)
+static bool gives(const ss_hf *im, ss_key key)
 {
     for (int i = 0; i < SS_COUNT(renames); i++) {
-        const cJSON *value = value_of(im, renames[i].field);
-        if (renames[i].key == key && value != NULL && value != default_of(im, renames[i].field))
+        const cJSON *value = ss_hf_value(im, renames[i].field);
+        if (renames[i].key == key && value != NULL && value != ss_hf_default(im, renames[i].field))
             return true;
     }
     return false;
 }
 
-static int copy_fields(const importer *im, ss_error *err)
+static int copy_fields(const ss_hf *im, ss_error *err)
 {
     ss_buffer assumed = ss_buffer_new(im->pool);
     for (int i = 0; i < SS_COUNT(renames); i++) {
         const char *field = renames[i].field;
-        const cJSON *value = value_of(im, field), *fallback = default_of(im, field);
+        const cJSON *value = ss_hf_value(im, field), *fallback = ss_hf_default(im, field);
         if (value == NULL && renames[i].is_size && cJSON_IsNumber(fallback))
             return ss_invalid(err, "\"%s\" is null; expected a whole number", field);
         if (value == NULL)
@@ -150,45 +110,46 @@ static int copy_fields(const importer *im, ss_error *err)
             ss_appendf(&assumed, "%s %d", field, value->valueint);
         }
         SS_TRY(ss_type_check(&value, im->pool, ss_keys[renames[i].key].type, value, field, err));
-        set_key(im, renames[i].key, cJSON_Duplicate(value, true));
+        ss_hf_set(im, renames[i].key, cJSON_Duplicate(value, true));
     }
     /* Transformers itself leaves defaults out of a text_config. */
     if (assumed.length > 0 && im->config == im->source->json)
-        WARN(im, "absent sizes take the defaults of Transformers: %s", assumed.bytes);
+        SS_HF_WARN(im, "absent sizes take the defaults of Transformers: %s", assumed.bytes);
     /* A multimodal config may tie the embeddings in either place. */
     const cJSON *outer = ss_json_get(im->source->json, "tie_word_embeddings");
     if (cJSON_IsTrue(outer) ||
         (cJSON_IsFalse(outer) && ss_json_get(im->config, "tie_word_embeddings") == NULL))
-        set_key(im, SS_KEY_TIED_EMBEDDINGS, cJSON_Duplicate(outer, true));
+        ss_hf_set(im, SS_KEY_TIED_EMBEDDINGS, cJSON_Duplicate(outer, true));
     return SS_OK;
 }
 
 /* As a period if there is one, so that the pattern goes on when model.layers is changed. */
-static void set_full_layers(const importer *im, const ss_integers *full, int64_t layers)
+static void set_full_layers(const ss_hf *im, const ss_integers *full, int64_t layers)
 {
     int64_t period = full->count > 0 ? full->items[0] + 1 : 0;
     bool is_periodic = period > 0 && full->count == layers / period;
     for (int64_t i = 0; i < full->count; i++)
         is_periodic &= full->items[i] + 1 == (i + 1) * period;
-    set_key(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
+    ss_hf_set(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
     if (full->count == layers)
-        set_key(im, SS_KEY_SLIDING_WINDOW, NULL);
+        ss_hf_set(im, SS_KEY_SLIDING_WINDOW, NULL);
     else if (is_periodic)
-        set_key(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)period));
+        ss_hf_set(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)period));
     else if (full->count > 0)
-        set_key(im, SS_KEY_FULL_ATTENTION_LAYERS, ss_json_from_integers(full->items, full->count));
+        ss_hf_set(im, SS_KEY_FULL_ATTENTION_LAYERS,
+                  ss_json_from_integers(full->items, full->count));
 }
 
 /* Reads a list with an item per layer, where 1 or "full_attention" marks a full layer. */
-static int read_listed_layers(ss_integers *full, const importer *im, const char *field,
+static int read_listed_layers(ss_integers *full, const ss_hf *im, const char *field,
                               const ss_type *item_type, int64_t layers, ss_error *err)
 {
     const ss_type type = {.items = item_type, .min_items = 1, .max_items = SS_MAX_LAYERS};
     const cJSON *list;
-    SS_TRY(ss_type_check(&list, im->pool, &type, value_of(im, field), field, err));
+    SS_TRY(ss_type_check(&list, im->pool, &type, ss_hf_value(im, field), field, err));
     if (cJSON_GetArraySize(list) != layers)
-        WARN(im, "%s lists %d layers of %" PRId64 "; its pattern is repeated or cut to fit", field,
-             cJSON_GetArraySize(list), layers);
+        SS_HF_WARN(im, "%s lists %d layers of %" PRId64 "; its pattern is repeated or cut to fit",
+                   field, cJSON_GetArraySize(list), layers);
     const cJSON *item = list->child;
     for (int64_t layer = 0; layer < layers; layer++) {
         if (cJSON_IsString(item) ? ss_equal(item->valuestring, "full_attention") : item->valueint)
@@ -199,24 +160,25 @@ static int read_listed_layers(ss_integers *full, const importer *im, const char 
 }
 
 /* Which layers go without the window. layer_types overrules each family's own rule. */
-static int read_full_layers(const importer *im, ss_error *err)
+static int read_full_layers(const ss_hf *im, ss_error *err)
 {
-    static const char *const kinds[] = {"full_attention", "sliding_attention", NULL};
+    static const char *const kinds[] = {"full_attention", "sliding_attention", "chunked_attention",
+                                        NULL};
     static const ss_type kind = {.words = kinds}, bit = {.whole = true, .max = 1};
     static const ss_type count = {.whole = true, .max = INT32_MAX};
     const ss_type *period = ss_keys[SS_KEY_FULL_ATTENTION_EVERY].type;
     int64_t layers = ss_json_int(im->model, "layers", 0), first = 0, interval = 0, every = 0;
     ss_integers full = {0};
-    if (value_of(im, "layer_types") != NULL) {
+    if (ss_hf_value(im, "layer_types") != NULL) {
         SS_TRY(read_listed_layers(&full, im, "layer_types", &kind, layers, err));
-    } else if (value_of(im, "no_rope_layers") != NULL) {
+    } else if (ss_hf_value(im, "no_rope_layers") != NULL) {
         SS_TRY(read_listed_layers(&full, im, "no_rope_layers", &bit, layers, err));
     } else {
-        SS_TRY(read_number(&first, im, "max_window_layers", &count, err));
-        SS_TRY(read_number(&interval, im, "no_rope_layer_interval", period, err));
-        SS_TRY(read_number(&every, im, "sliding_window_pattern", period, err));
+        SS_TRY(ss_hf_number(&first, im, "max_window_layers", &count, err));
+        SS_TRY(ss_hf_number(&interval, im, "no_rope_layer_interval", period, err));
+        SS_TRY(ss_hf_number(&every, im, "sliding_window_pattern", period, err));
         if (every > 0)
-            set_key(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)every));
+            ss_hf_set(im, SS_KEY_FULL_ATTENTION_EVERY, cJSON_CreateNumber((double)every));
         if (first == 0 && interval == 0)
             return SS_OK;
         for (int64_t layer = 0; layer < layers; layer++)
@@ -227,42 +189,45 @@ static int read_full_layers(const importer *im, ss_error *err)
     return SS_OK;
 }
 
-static int read_window(const importer *im, ss_error *err)
+static int read_window(const ss_hf *im, ss_error *err)
 {
     static const ss_type flag = {.flag = true};
-    int64_t is_used = default_of(im, "use_sliding_window") == NULL, window = 0;
-    SS_TRY(read_number(&is_used, im, "use_sliding_window", &flag, err));
+    int64_t is_used = ss_hf_default(im, "use_sliding_window") == NULL, window = 0;
+    SS_TRY(ss_hf_number(&is_used, im, "use_sliding_window", &flag, err));
     if (is_used)
         SS_TRY(
-            read_number(&window, im, "sliding_window", ss_keys[SS_KEY_SLIDING_WINDOW].type, err));
-    set_key(im, SS_KEY_SLIDING_WINDOW, window > 0 ? cJSON_CreateNumber((double)window) : NULL);
+            ss_hf_number(&window, im, "sliding_window", ss_keys[SS_KEY_SLIDING_WINDOW].type, err));
+    SS_TRY(ss_hf_number(&window, im, "attention_chunk_size", ss_keys[SS_KEY_SLIDING_WINDOW].type,
+                        err));
+    ss_hf_set(im, SS_KEY_SLIDING_WINDOW, window > 0 ? cJSON_CreateNumber((double)window) : NULL);
     if (window > 0)
         return read_full_layers(im, err);
-    set_key(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
+    ss_hf_set(im, SS_KEY_FULL_ATTENTION_EVERY, NULL);
     return SS_OK;
 }
 
 /* Says what in the config has no effect here. */
-static void warn_of_unused(const importer *im)
+static void warn_of_unused(const ss_hf *im)
 {
     static const char *const fields[] = {
         "num_key_value_heads", "head_dim",          "attention_bias",        "mlp_bias",
         "sliding_window",      "max_window_layers", "sliding_window_pattern"};
     for (int i = 0; i < SS_COUNT(fields); i++) {
         const cJSON *value = ss_json_get(im->config, fields[i]);
-        if (value != NULL && !cJSON_IsFalse(value) && default_of(im, fields[i]) == NULL &&
+        if (value != NULL && !cJSON_IsFalse(value) && ss_hf_default(im, fields[i]) == NULL &&
             ss_json_get(ss_json_get(im->family, "requires"), fields[i]) == NULL)
-            WARN(im, "%s is ignored, as Transformers ignores it for %s", fields[i], im->model_type);
+            SS_HF_WARN(im, "%s is ignored, as Transformers ignores it for %s", fields[i],
+                       im->model_type);
     }
     if (ss_json_flag(im->config, "use_bidirectional_attention", false))
-        WARN(im, "use_bidirectional_attention is ignored: attention is timed as causal");
+        SS_HF_WARN(im, "use_bidirectional_attention is ignored: attention is timed as causal");
     if (ss_json_get(im->source->json, "quantization_config") != NULL)
-        WARN(im, "quantization_config is ignored: train.param_dtype gives the weights' type");
+        SS_HF_WARN(im, "quantization_config is ignored: train.param_dtype gives the weights' type");
 }
 
 int ss_import_hugging_face(ss_source *source, ss_pool *pool, ss_error *err)
 {
-    importer im = {.pool = pool, .source = source};
+    ss_hf im = {.pool = pool, .source = source};
     SS_TRY(find_family(&im, err));
     SS_JSON_EACH (required, ss_json_get(im.family, "requires")) {
         const cJSON *given = ss_json_get(im.config, required->string);
@@ -272,10 +237,15 @@ int ss_import_hugging_face(ss_source *source, ss_pool *pool, ss_error *err)
                               "\"tensors\"",
                               im.model_type, required->string, ss_json_print(pool, required));
     }
+    SS_JSON_EACH (needed, ss_json_get(im.family, "needs"))
+        if (ss_hf_value(&im, needed->valuestring) == NULL)
+            return ss_invalid(err, "%s needs \"%s\"; expected a whole number", im.model_type,
+                              needed->valuestring);
     im.model = ss_json_copy(pool, ss_json_get(im.family, "keys"));
     cJSON_AddStringToObject(im.model, "type", "transformer");
     SS_TRY(copy_fields(&im, err));
     SS_TRY(read_window(&im, err));
+    SS_TRY(ss_hf_read_experts(&im, err));
     warn_of_unused(&im);
     source->json = im.model;
     return SS_OK;

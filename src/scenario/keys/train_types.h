@@ -15,7 +15,12 @@ static const ss_type graphs = {.flag = true, WORDS("attention")};
 static const ss_type implementation = {WORDS("foreach", "fused")};
 static const ss_type accumulate = {WORDS("sync", "no_sync", "no_all_reduce")};
 static const ss_type prefetch = {WORDS("pre", "post", "none")};
-static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1)};
+static const ss_type module = {WORDS("norm", "moe_act", "mla_up", "mlp", "moe", "attention")};
+static const ss_type recompute = {WORDS("none", "full", "attention", "op", "save_qkv"), REAL(0, 1),
+                                  LIST(module, 0, 6)};
+static const ss_type dispatcher = {VARIANTS(SS_DISPATCHERS)};
+static const ss_type routing = {WORDS("uniform", "round_robin"), REAL(1, SS_MAX_GPUS)};
+static const ss_type capacity_factor = {REAL(1e-3, 1e6)};
 
 static const ss_type optimizer = {VARIANTS(SS_OPTIMIZERS)};
 static const ss_type block_side = {WORDS("inf"), WHOLE(1, 1e12)};

@@ -219,7 +219,7 @@ static void issue_ready(const reducer *r, bucket_set *set, int64_t block)
 static void start_pass(void *state, const ss_pass *pass)
 {
     reducer *r = state;
-    for (int64_t i = 0; r->dp->splits_gradients && i < r->sets.count; i++) {
+    for (int64_t i = 0; pass->is_backward && r->dp->splits_gradients && i < r->sets.count; i++) {
         bucket_set *set = &r->sets.items[i];
         set->next = 0;
         while (set->next < set->buckets.count &&

@@ -16,7 +16,6 @@ int ss_fsdp_read_freeing(ss_data_parallel *dp, const ss_scenario *scenario,
         return ss_invalid(
             err, "train.reshard_after_forward %" PRId64 " does not divide the %" PRId64 " shards",
             size, shards);
-    dp->is_in_pipeline = ss_int(scenario, SS_KEY_PP) > 1;
     dp->frees_units = !cJSON_IsFalse(ss_value(scenario, SS_KEY_RESHARD_AFTER_FORWARD)) && size != 1;
     dp->kept_fraction = size;
     dp->keeps_after_backward = !ss_flag(scenario, SS_KEY_RESHARD_AFTER_BACKWARD);
@@ -32,8 +31,7 @@ typedef struct {
     ss_fsdp fsdp;
     const ss_local_model *model;
     ss_unit_state *units;
-    int64_t first_of_root; /* the root's first block in this pass, or -1 */
-    int64_t unfinished;    /* a block whose units are yet to be finished, or -1 */
+    int64_t unfinished; /* a block whose units are yet to be finished, or -1 */
 } wrapper;
 
 /* Has each unit of a block take the step. A block outside the pass has none. */
@@ -65,7 +63,6 @@ static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
     *w = (wrapper){{.builder = builder, .dp = dp},
                    model,
                    SS_NEW(model->pool, ss_unit_state, model->units.count),
-                   -1,
                    -1};
     for (int64_t i = 0; i < model->units.count; i++) {
         const ss_unit *unit = &model->units.items[i];
@@ -78,14 +75,28 @@ static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
     return w;
 }
 
+/* The root's first block in this pass, or -1. */
+static int64_t first_of_root(const wrapper *w, const ss_pass *pass)
+{
+    for (int64_t block = pass->blocks.start; block < pass->blocks.start + pass->blocks.length;
+         block++)
+        if (w->model->blocks.items[block].is_in_root)
+            return block;
+    return -1;
+}
+
+static void take_steps(wrapper *w, ss_unit_step *step, const ss_pass *pass)
+{
+    for (int64_t i = 0; i < pass->blocks.length; i++)
+        take_step(w, step, pass, pass->blocks.start + i);
+}
+
 static void start_pass(void *state, const ss_pass *pass)
 {
     wrapper *w = state;
-    w->first_of_root = w->unfinished = -1;
-    for (int64_t block = pass->blocks.start + pass->blocks.length - 1; block >= pass->blocks.start;
-         block--)
-        w->first_of_root = w->model->blocks.items[block].is_in_root ? block : w->first_of_root;
-    take_step(w, ss_gather_unit, pass, w->first_of_root);
+    if (w->fsdp.dp->follows_pipeline) /* a stage that is gathered whole is also awaited whole */
+        take_steps(w, ss_await_unit, pass);
+    take_step(w, ss_gather_unit, pass, first_of_root(w, pass));
 }
 
 /* The block whose weights backward needs next. The root's blocks have theirs in common. */
@@ -120,18 +131,31 @@ static void after_block(void *state, const ss_pass *pass, int64_t block)
     if (!pass->makes_gradients)
         return;
     /* FSDP1's forward prefetch has the side effect of finishing each unit one block late. */
-    int64_t done = !is_in_root || block == w->first_of_root ? block : -1;
-    take_step(w, ss_finish_unit, pass, dp->prefetches_forward ? w->unfinished : done);
-    w->unfinished = dp->prefetches_forward ? done : -1;
+    int64_t done = !is_in_root || block == first_of_root(w, pass) ? block : -1;
+    bool is_late = dp->prefetches_forward && dp->is_flat;
+    take_step(w, ss_finish_unit, pass, is_late ? w->unfinished : done);
+    w->unfinished = is_late ? done : -1;
 }
 
 static void end_pass(void *state, const ss_pass *pass)
 {
     wrapper *w = state;
-    take_step(w, ss_finish_unit, pass, w->unfinished);
-    if (!pass->is_backward && w->fsdp.dp->frees_root)
-        take_step(w, ss_free_after_forward, pass, w->first_of_root);
+    if (pass->is_backward) {
+        take_step(w, ss_finish_unit, pass, w->unfinished);
+        w->unfinished = -1;
+    } else if (w->fsdp.dp->frees_root) {
+        take_step(w, ss_free_after_forward, pass, first_of_root(w, pass));
+    }
     ss_drop_gather_buffer(&w->fsdp);
+}
+
+static void tend_chunk(void *state, ss_action_kind kind, ss_span blocks)
+{
+    take_steps(state,
+               kind == SS_ACTION_UNSHARD   ? ss_prefetch_unit
+               : kind == SS_ACTION_RESHARD ? ss_reshard_unit
+                                           : ss_reduce_unit,
+               &(ss_pass){.blocks = blocks});
 }
 
 static void await_reductions(void *state)
@@ -143,5 +167,5 @@ static void await_reductions(void *state)
     ss_drop_reduce_input(fsdp);
 }
 
-const ss_wrapper ss_fsdp_wrapper = {start_step,  start_pass, before_block,
-                                    after_block, end_pass,   await_reductions};
+const ss_wrapper ss_fsdp_wrapper = {start_step, start_pass,       before_block, after_block,
+                                    end_pass,   await_reductions, tend_chunk};

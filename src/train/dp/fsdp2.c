@@ -8,6 +8,8 @@ static int read_keys(ss_data_parallel *dp, const ss_scenario *scenario, const ss
     SS_TRY(ss_fsdp_read_freeing(dp, scenario, weights, err));
     dp->frees_root = dp->frees_units && ss_value(scenario, SS_KEY_RESHARD_AFTER_FORWARD) != NULL;
     dp->prefetches_before = true;
+    dp->follows_pipeline = ss_int(scenario, SS_KEY_PP) > 1 && dp->train->is_training &&
+                           dp->train->accumulate == SS_NO_SYNC;
     return SS_OK;
 }
 

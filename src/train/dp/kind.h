@@ -8,6 +8,7 @@
 #define SS_TRAIN_DP_KIND_H
 
 #include "train/block.h"
+#include "train/pipeline/action.h"
 #include "train/settings.h"
 
 typedef struct ss_dp_kind ss_dp_kind;
@@ -18,8 +19,8 @@ typedef struct {
 
     /* With sharded weights. */
     bool is_flat; /* a unit is one flat vector, as in FSDP1; else each tensor is cut by itself */
-    int64_t alignment; /* in elements, of the tensors in that vector */
-    bool is_in_pipeline;
+    int64_t alignment;            /* in elements, of the tensors in that vector */
+    bool follows_pipeline;        /* which says when whole stages are gathered, freed and reduced */
     bool frees_root, frees_units; /* after forward */
     bool keeps_after_backward;    /* unless that is the last micro-batch's */
     int64_t kept_fraction;        /* freeing leaves 1 / this much of a unit; 0 for only its shard */
@@ -59,6 +60,8 @@ typedef struct {
 
     /* Has compute wait for the reductions issued so far. */
     void (*await_reductions)(void *state);
+    /* Only with `follows_pipeline`: carries out an action of pipeline/sharding.h. */
+    void (*tend_chunk)(void *state, ss_action_kind kind, ss_span blocks);
 } ss_wrapper;
 
 struct ss_dp_kind {

@@ -30,8 +30,10 @@ int ss_check_units(const ss_local_model *model, ss_error *err)
             int64_t extent = cut_extent(storage, &param->shape);
             if (cut_dim(storage, &param->shape) > 0 && extent % storage->shards.count != 0)
                 return ss_invalid(err,
-                                  "shard_dim 1 must cut evenly, but %" PRId64 " shards do not "
+                                  "%s must cut evenly, but %" PRId64 " shards do not "
                                   "divide the %" PRId64 " columns of %s.%s",
+                                  param->is_stack ? "with more shards than local experts, FSDP"
+                                                  : "shard_dim 1",
                                   storage->shards.count, extent, unit->name, param->name);
         }
     }

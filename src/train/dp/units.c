@@ -271,8 +271,8 @@ void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
     const ss_data_parallel *dp = f->dp;
     bool is_trained = u->unit->storage->is_trained;
     bool reduces = pass->is_last_micro_batch || dp->train->accumulate != SS_NO_SYNC;
-    /* FSDP1's SHARD_GRAD_OP, and pipelines, keep the weights for the next micro-batch. */
-    bool stays_whole = !reduces && !dp->frees_units && (dp->is_flat || dp->is_in_pipeline);
+    /* FSDP1's SHARD_GRAD_OP keeps the weights for the next micro-batch. */
+    bool stays_whole = !reduces && !dp->frees_units && dp->is_flat;
     stays_whole |= dp->keeps_after_backward && !pass->is_last_micro_batch;
     run_hooks(f, u);
     hold_fresh_gradients(f, u, SS_TOO_LARGE);
@@ -285,4 +285,25 @@ void ss_finish_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
         keep_gradients(f, u);
     if (is_trained && reduces && u->shard_elements > 0)
         reduce_gradients(f, u, pass->is_last_micro_batch || dp->train->accumulate == SS_SYNC);
+}
+
+void ss_await_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    if (u->state == SS_ARRIVING)
+        ss_await(f->builder, SS_COMPUTE_STREAM, u->arrival);
+}
+
+void ss_reshard_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    (void)pass;
+    u->state = u->state == SS_ARRIVING ? SS_WHOLE : u->state;
+    free_unit(f, u, 0);
+}
+
+void ss_reduce_unit(ss_fsdp *f, ss_unit_state *u, const ss_pass *pass)
+{
+    ss_reshard_unit(f, u, pass);
+    if (u->has_whole_gradient && u->shard_elements > 0)
+        reduce_gradients(f, u, true);
 }

@@ -37,6 +37,9 @@ typedef void ss_unit_step(ss_fsdp *fsdp, ss_unit_state *unit, const ss_pass *pas
 ss_unit_step ss_gather_unit, ss_prefetch_unit, ss_use_unit, ss_free_after_forward,
     ss_begin_gradients, ss_finish_unit;
 
+/* What a pipeline does to all the units of a stage, between its passes. */
+ss_unit_step ss_await_unit, ss_reshard_unit, ss_reduce_unit;
+
 void ss_drop_gather_buffer(ss_fsdp *fsdp);
 void ss_drop_reduce_input(ss_fsdp *fsdp);
 

@@ -17,9 +17,9 @@ typedef struct {
     const ss_data_parallel *dp;
     const ss_local_model *model;
     void *buckets;
-    int64_t prefetched;  /* the block whose early parts are on their way, or -1 */
-    ss_mark arrival;     /* of the last part */
-    int64_t *held_bytes; /* per block */
+    int64_t prefetched[2]; /* the block whose early parts are on their way, in each direction */
+    ss_mark arrival;       /* of the last part */
+    int64_t *held_bytes;   /* per block */
 } gatherer;
 
 static void gather_tensor(gatherer *g, int64_t block, const ss_param *param, bool is_early)
@@ -68,7 +68,7 @@ static void *start_step(ss_builder *builder, const ss_data_parallel *dp,
 static void start_pass(void *state, const ss_pass *pass)
 {
     gatherer *g = state;
-    g->prefetched = -1;
+    g->prefetched[pass->is_backward] = -1;
     g->arrival = (ss_mark){0};
     ss_bucket_wrapper.start_pass(g->buckets, pass);
 }
@@ -81,14 +81,13 @@ static void before_block(void *state, const ss_pass *pass, int64_t index)
     ss_emit(g->builder,
             ss_host_op(plan, plan->k->zero3_operators / 2 * (double)block->kind->params.count),
             block->name);
-    if (g->prefetched != index)
+    if (g->prefetched[pass->is_backward] != index)
         gather_block(g, index, true);
     gather_block(g, index, false);
     ss_await(g->builder, SS_COMPUTE_STREAM, g->arrival);
-    g->prefetched = pass->is_backward ? index - 1 : index + 1;
-    if (g->prefetched >= pass->blocks.start &&
-        g->prefetched < pass->blocks.start + pass->blocks.length)
-        gather_block(g, g->prefetched, true);
+    int64_t next = g->prefetched[pass->is_backward] = pass->is_backward ? index - 1 : index + 1;
+    if (next >= pass->blocks.start && next < pass->blocks.start + pass->blocks.length)
+        gather_block(g, next, true);
     ss_bucket_wrapper.before_block(g->buckets, pass, index);
 }
 

@@ -57,7 +57,7 @@ void ss_append_blocks(ss_shapes *out, ss_pool *pool, const ss_shape *merged, int
     }
 }
 
-static ss_shape without_first(const ss_shape *shape)
+ss_shape ss_without_first(const ss_shape *shape)
 {
     ss_shape rest = {.dims = shape->dims - 1};
     for (int i = 0; i < rest.dims; i++)
@@ -74,7 +74,7 @@ void ss_recover_tensors(ss_shapes *out, ss_pool *pool, const ss_shape *shape, in
         SS_PUSH(pool, *out, SS_SHAPE(end - start));
         return;
     }
-    ss_shape row = without_first(shape), rows = *shape;
+    ss_shape row = ss_without_first(shape), rows = *shape;
     int64_t row_elements = ss_elements(&row);
     int64_t low = ss_round_up(start, row_elements), high = end / row_elements * row_elements;
     if (low > high) {

@@ -14,6 +14,9 @@ int64_t ss_block_count(const ss_shape *merged, int64_t max_dim);
 /* Appends the blocks of a merged shape, the first dimension varying slowest. */
 void ss_append_blocks(ss_shapes *out, ss_pool *pool, const ss_shape *merged, int64_t max_dim);
 
+/* One row of a matrix, or one matrix of a stack. */
+ss_shape ss_without_first(const ss_shape *shape);
+
 /* Appends the fewest whole sub-tensors that make up flat elements [start, end) of a tensor. */
 void ss_recover_tensors(ss_shapes *out, ss_pool *pool, const ss_shape *shape, int64_t start,
                         int64_t end);

@@ -126,16 +126,28 @@ int ss_distributor_start(ss_distributor *d, ss_error *err)
     return SS_OK;
 }
 
+/* Each expert of a stack is preconditioned by itself. */
+static void unstack(ss_shapes *tensors, ss_pool *pool, const ss_shape *part, int stack_dims)
+{
+    bool has_experts = part->dims == stack_dims;
+    for (int64_t i = 0; i < (has_experts ? part->extent[0] : 1); i++)
+        SS_PUSH(pool, *tensors, has_experts ? ss_without_first(part) : *part);
+}
+
 static void add_local_tensors(ss_shapes *tensors, ss_pool *pool, const ss_distributor *d,
                               const ss_held_piece *piece)
 {
+    const ss_param *param = piece->param;
+    ss_shapes parts = {0}, *out = param->is_stack ? &parts : tensors;
     if (piece->is_flat)
-        ss_recover_tensors(tensors, pool, &piece->param->shape, piece->offset.extent[0],
+        ss_recover_tensors(out, pool, &param->shape, piece->offset.extent[0],
                            piece->offset.extent[0] + piece->shape.extent[0]);
     else if (d->optimizer->assignment != SS_LOCAL_ROWS)
-        SS_PUSH(pool, *tensors, piece->param->shape);
+        SS_PUSH(pool, *out, param->shape);
     else if (ss_elements(&piece->shape) > 0)
-        SS_PUSH(pool, *tensors, piece->shape);
+        SS_PUSH(pool, *out, piece->shape);
+    for (int64_t i = 0; i < parts.count; i++)
+        unstack(tensors, pool, &parts.items[i], param->shape.dims);
 }
 
 static int cut_into_blocks(ss_shard_work *work, ss_pool *pool, const ss_distributor *d,
@@ -199,7 +211,10 @@ static ss_update plain_update(const ss_distributor *d, int64_t elements, int64_t
 
 static void note_cuts(const ss_distributor *d, const ss_held_piece *piece)
 {
-    const ss_shape *whole = &piece->param->shape;
+    const ss_param *param = piece->param;
+    const ss_shape matrix = param->is_stack ? ss_without_first(&param->shape) : param->shape,
+                   *whole = &matrix;
+    bool cuts_between = param->is_stack && !piece->is_flat && d->storage->cut_dim == 0;
     if (!d->optimizer->kind->wants_whole_matrices || whole->dims < 2)
         return;
     const ss_scenario *scenario = d->plan->scenario;
@@ -208,7 +223,7 @@ static void note_cuts(const ss_distributor *d, const ss_held_piece *piece)
         ss_note(scenario, "Muon's matrices are cut into blocks; optimizer.max_preconditioner_dim "
                           "inf keeps them whole");
     if (d->optimizer->assignment == SS_LOCAL_ROWS && ss_elements(&piece->shape) > 0 &&
-        ss_elements(&piece->shape) < ss_elements(whole))
+        ss_elements(&piece->shape) < ss_elements(&param->shape) && !cuts_between)
         ss_note(scenario, "Muon's matrices are cut by the shards; fsdp2 with optimizer.assignment "
                           "round_robin keeps them whole");
 }

@@ -1,5 +1,5 @@
-/* The schedule that train.schedule names, at the size of one run. No pipeline is one of a single
- * rank. */
+/* The schedule that train.schedule names, at the size of one run. No pipeline is one of one rank.
+ */
 #ifndef SS_TRAIN_PIPELINE_PIPELINE_H
 #define SS_TRAIN_PIPELINE_PIPELINE_H
 
@@ -16,12 +16,18 @@ typedef struct {
     int64_t *rank_of, *chunk_of; /* per stage: its rank, and its place among that rank's stages */
 } ss_pipeline;
 
-int ss_pipeline_read(ss_pipeline *out, const ss_plan *plan, const ss_train_settings *train,
+/* By its place among the words of train.schedule. */
+const ss_schedule *ss_schedule_at(int index);
+
+/* Settles train.virtual_stages in the scenario. */
+int ss_pipeline_read(ss_pipeline *out, ss_plan *plan, const ss_train_settings *train,
                      ss_error *err);
 
-/* Replaces the list in *out. Inference keeps only the forwards. Fails if the schedule leaves work
- * out. */
+/* Inference keeps only the forwards. Fails if the schedule leaves work out. */
 int ss_pipeline_actions(ss_actions *out, ss_pool *pool, const ss_pipeline *pipeline, int64_t rank,
                         ss_error *err);
+
+/* In PyTorch's notation, such as ["0F0", "0F1+1B0"]: stage, kind, micro-batch, and + for a pair. */
+cJSON *ss_actions_to_json(ss_pool *pool, const ss_actions *actions);
 
 #endif

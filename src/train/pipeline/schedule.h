@@ -12,47 +12,21 @@
 #ifndef SS_TRAIN_PIPELINE_SCHEDULE_H
 #define SS_TRAIN_PIPELINE_SCHEDULE_H
 
-#include "base/pool.h"
+#include "train/pipeline/lister.h"
 
-#include <stdbool.h>
-
-typedef enum {
-    SS_ACTION_FORWARD,
-    SS_ACTION_BACKWARD, /* or, in a schedule that splits backward, the next two */
-    SS_ACTION_INPUT_GRAD,
-    SS_ACTION_WEIGHT_GRAD
-} ss_action_kind;
-
-static inline bool ss_makes_gradients(ss_action_kind kind)
-{
-    return kind == SS_ACTION_BACKWARD || kind == SS_ACTION_WEIGHT_GRAD;
-}
+/* The two chunks of a V: stages go out along the ranks, and the later ones come back. */
+enum { SS_OUTWARD, SS_RETURNING };
 
 typedef struct {
-    ss_action_kind kind;
-    int64_t stage, micro_batch;
-} ss_action;
-
-typedef SS_VECTOR(ss_action) ss_actions;
-
-/* A rank here is a place along the pipeline, from 0; `chunks` is its number of stages. */
-typedef struct {
-    int64_t ranks, chunks, micro_batches;
-} ss_pipeline_size;
-
-typedef struct {
-    /* Appends one rank's actions, in order: each of its stages on each micro-batch, forward and
-     * back. */
-    void (*list)(ss_actions *out, ss_pool *pool, ss_pipeline_size size, int64_t rank);
-
-    /* The rank that holds a stage. NULL deals them out in turn: stage s lies on rank s mod ranks.
-     */
-    int64_t (*rank_of)(ss_pipeline_size size, int64_t stage);
-
-    /* Refuses sizes that it cannot run. May be NULL. */
-    int (*check)(ss_pipeline_size size, ss_error *err);
-
+    /* Lists one rank's actions: each of its chunks on each micro-batch, forward and back. */
+    void (*list)(ss_lister *lister);
+    /* The rest may be left out. */
+    int (*check)(ss_pipeline_size size, ss_error *err); /* refuses sizes that it cannot run */
+    int64_t chunks;                                     /* if only one number will do */
+    bool is_v_shaped;                                   /* else stage s lies on rank s mod ranks */
     bool splits_backward;
+    bool has_pairs;      /* when the size asks for them, or always */
+    bool has_plain_form; /* with one chunk, PyTorch runs it without gathering ahead */
 } ss_schedule;
 
 #endif

@@ -60,7 +60,7 @@ static double matmul_inputs_bytes(const ss_layer_setting *s)
     double copies =
         s->is_autocast && !s->is_compiled ? ss_transformer_parts(s->model).input_matrices : 2;
     double width = copies * matmul_input_width(s) + (double)s->local.ffn;
-    return s->linear_dtype == SS_FP8 ? width + (double)s->local.query : width * s->element_bytes;
+    return s->linear_dtype == SS_FP8 ? width + (double)s->local.output : width * s->element_bytes;
 }
 
 static double score_bytes(const ss_layer_setting *s)
@@ -99,8 +99,10 @@ static double mlp_bytes(const ss_layer_setting *s)
 static double whole_layer_bytes(const ss_layer_setting *s, bool keeps_scores, bool has_mask)
 {
     double mask_bytes = s->has_dropout ? 2 * (double)s->model->hidden / s->outer_split : 0;
-    return norms_bytes(s) + matmul_inputs_bytes(s) + attention_bytes(s, keeps_scores, has_mask) +
-           mlp_bytes(s) + mask_bytes;
+    double latent_bytes =
+        2 * (double)(s->model->q_rank + s->model->kv_rank) * s->element_bytes / s->outer_split;
+    return latent_bytes + norms_bytes(s) + matmul_inputs_bytes(s) +
+           attention_bytes(s, keeps_scores, has_mask) + mlp_bytes(s) + mask_bytes;
 }
 
 /* The attention's output, every other matmul's, and those of sequence parallelism's reductions. */
@@ -113,11 +115,23 @@ static double selected_bytes(const ss_layer_setting *s)
            FP32_BYTES * (double)s->local.heads;
 }
 
+/* What the listed modules make again, and so need not keep. */
+static double module_bytes(const ss_layer_setting *s)
+{
+    double input_bytes = s->adapters != NULL ? 0 : s->linear_dtype == SS_FP8 ? 1 : s->element_bytes;
+    double bytes = ss_redoes(s, SS_NORM_MODULE) ? 2 * matmul_input_width(s) * input_bytes : 0;
+    if (ss_redoes(s, SS_MLA_UP_MODULE) && s->model->kv_rank > 0)
+        bytes += ss_qkv_width(s) * s->element_bytes;
+    return bytes + (ss_redoes_mlp(s) ? mlp_bytes(s) + (double)s->local.ffn * input_bytes : 0);
+}
+
 static double kept_bytes(const ss_layer_setting *s, ss_redo redo, bool has_mask)
 {
     if (redo == SS_REDO_NONE || redo == SS_REDO_ATTENTION)
-        return whole_layer_bytes(s, redo == SS_REDO_NONE, has_mask);
-    double qkv_bytes = (double)(s->local.query + 2 * s->local.key) * s->element_bytes;
+        return whole_layer_bytes(s, redo == SS_REDO_NONE && !ss_redoes(s, SS_ATTENTION_MODULE),
+                                 has_mask) -
+               module_bytes(s);
+    double qkv_bytes = ss_qkv_width(s) * s->element_bytes;
     return stream_bytes(s) + (redo == SS_REDO_OP         ? selected_bytes(s)
                               : redo == SS_REDO_SAVE_QKV ? qkv_bytes
                                                          : 0);

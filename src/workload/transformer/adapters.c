@@ -56,7 +56,7 @@ static void freeze(ss_adapters *adapters, ss_training *training, const ss_matric
 static int count_parameters(ss_adapters *adapters, const ss_plan *plan, const ss_transformer *model,
                             ss_error *err)
 {
-    ss_matrices whole = ss_layer_matrices(plan->pool, model, 1);
+    ss_matrices whole = ss_layer_matrices(plan->pool, model, 1, false);
     for (const ss_matrix *matrix = whole.items; matrix <= SS_LAST(whole); matrix++) {
         if (!is_target(plan->scenario, matrix))
             continue;
@@ -82,11 +82,16 @@ int ss_adapters_read(const ss_adapters **out, ss_training *training, const ss_tr
     *out = NULL;
     if (rank == 0)
         return SS_OK;
+    if (model->mtp_layers > 0 ||
+        (model->mixture.experts > 0 && ss_is(plan->scenario, SS_KEY_LORA_TARGETS, "all")))
+        return ss_invalid(err,
+                          "adapters on experts and on model.mtp_layers are not simulated; expected "
+                          "train.lora_targets qv or attention, and model.mtp_layers 0");
     ss_adapters *adapters = SS_NEW(plan->pool, ss_adapters, 1);
     adapters->rank = rank;
     SS_TRY(count_parameters(adapters, plan, model, err));
     ss_matrices local =
-        ss_layer_matrices(plan->pool, model, ss_axis_named(&plan->mesh, "tp").count);
+        ss_layer_matrices(plan->pool, model, ss_axis_named(&plan->mesh, "tp").count, false);
     for (const ss_matrix *matrix = local.items; matrix <= SS_LAST(local); matrix++)
         if (is_target(plan->scenario, matrix)) {
             SS_PUSH(plan->pool, adapters->adapted, *matrix);
@@ -95,6 +100,17 @@ int ss_adapters_read(const ss_adapters **out, ss_training *training, const ss_tr
     freeze(adapters, training, &local);
     *out = adapters;
     return SS_OK;
+}
+
+const ss_adapters *ss_adapters_beside_experts(ss_pool *pool, const ss_adapters *adapters,
+                                              const ss_transformer *model, int64_t tp)
+{
+    if (adapters == NULL || adapters->quantized.count == 0)
+        return adapters;
+    ss_adapters *copy = SS_NEW(pool, ss_adapters, 1);
+    *copy = *adapters;
+    copy->quantized = ss_layer_matrices(pool, model, tp, true);
+    return copy;
 }
 
 void ss_add_adapter_params(ss_params *params, ss_pool *pool, const ss_adapters *adapters)

@@ -9,7 +9,7 @@
 #define SS_WORKLOAD_TRANSFORMER_ADAPTERS_H
 
 #include "train/step.h"
-#include "workload/transformer/model.h"
+#include "workload/transformer/parameters.h"
 
 typedef struct {
     int64_t rank;
@@ -26,6 +26,10 @@ typedef struct {
 /* With train.lora_rank, freezes the training's usual weights. Otherwise *out is NULL. */
 int ss_adapters_read(const ss_adapters **out, ss_training *training, const ss_transformer *model,
                      ss_error *err);
+
+/* Those of a layer with experts, whose MLP is the shared one. NULL stays NULL. */
+const ss_adapters *ss_adapters_beside_experts(ss_pool *pool, const ss_adapters *adapters,
+                                              const ss_transformer *model, int64_t tp);
 
 /* Appends one layer's. */
 void ss_add_adapter_params(ss_params *params, ss_pool *pool, const ss_adapters *adapters);

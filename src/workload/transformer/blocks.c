@@ -1,7 +1,7 @@
 #include "workload/transformer/blocks.h"
 
 #include "base/checked.h"
-#include "workload/transformer/activations.h"
+#include "workload/transformer/experts/routed.h"
 
 #include <math.h>
 
@@ -124,6 +124,17 @@ static segment redone_segment(const ss_layer_setting *setting, const ss_half_lay
     return s;
 }
 
+static segment redone_modules_segment(const ss_layer_setting *setting, const ss_half_layer *half,
+                                      bool is_issued, bool is_attention)
+{
+    ss_half_layer redone = ss_redone_modules(setting, half, is_attention);
+    segment s = forward_segment(&redone, 0, is_attention);
+    s.gathers = s.reduces = !ss_is_no_work(s.first);
+    s.gathers_keys = false;
+    s.operators = is_issued && !ss_is_no_work(s.middle) ? ss_module_redo_operators(setting) : 0;
+    return s;
+}
+
 static void set_activations(ss_block_kind *kind, ss_activations activations)
 {
     kind->saved_bytes = ss_to_size(activations.kept_bytes);
@@ -131,34 +142,93 @@ static void set_activations(ss_block_kind *kind, ss_activations activations)
     kind->backward_scratch_bytes = ss_to_size(activations.backward_scratch_bytes);
 }
 
-const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_redo redo, bool has_window)
+typedef void routed_part(ss_block_kind *kind, const ss_routed *routed);
+
+/*
+ * Routed experts take each tp rank's own tokens, unless tp cuts them like the MLP. Then they lie
+ * between its gather and its reduction, which without them and a shared expert are not needed.
+ */
+static void add_mlp_segment(const writer *w, segment s, ss_block_kind *kind,
+                            const ss_routed *routed, routed_part *add_routed)
+{
+    if (routed == NULL) {
+        add_segment(w, s);
+        return;
+    }
+    bool is_inside = routed->exchange.layout->is_cut_like_mlp;
+    bool is_cut = is_inside || routed->layer->local.ffn > 0;
+    segment reduction = {.reduces = s.reduces && is_inside};
+    s.gathers &= is_cut;
+    s.reduces &= is_cut && !is_inside;
+    add_segment(w, s);
+    add_routed(kind, routed);
+    add_segment(w, reduction);
+}
+
+static void add_redo(const ss_block_maker *maker, ss_block_kind *kind, const ss_half_layer *halves,
+                     const ss_routed *routed, ss_redo redo)
 {
     const ss_layer_setting *setting = &maker->layer;
+    segment segments[2];
+    for (int half = 0; half < 2; half++) {
+        bool is_issued = half == 1 || !maker->graphs_attention;
+        segments[half] =
+            redo == SS_REDO_NONE
+                ? redone_modules_segment(setting, &halves[half], is_issued, half == 0)
+                : redone_segment(setting, &halves[half],
+                                 is_issued * ss_redo_operators(setting, redo) / 2, half == 0, redo);
+    }
+    writer w = {maker, &kind->backward, SS_RECOMPUTE_WORK};
+    add_segment(&w, segments[0]);
+    add_mlp_segment(&w, segments[1], kind, routed, ss_add_routed_redo);
+    kind->redone_ops = kind->backward.count;
+}
 
-    ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
-    ss_half_layer halves[] = {ss_attention_half(setting, has_window), ss_mlp_half(setting)};
+static const ss_block_kind *layer_block(const ss_block_maker *maker, ss_layer_variant variant,
+                                        const ss_routed *routed)
+{
+    const ss_layer_setting *setting = &maker->layer;
+    ss_pool *pool = maker->plan->pool;
+    ss_block_kind *kind = SS_NEW(pool, ss_block_kind, 1);
+    ss_half_layer halves[] = {ss_attention_half(setting, variant.has_window), ss_mlp_half(setting)};
     /* A half's forward is a sixth of the layer's operators, and its backward a third. */
-    double operators = ss_layer_operators(setting) / 6;
-    const double issued[] = {!maker->graphs_attention, 1};
-    for (int half = 0; half < 2; half++)
-        add_segment(&(writer){maker, &kind->forward, SS_FORWARD_WORK},
-                    forward_segment(&halves[half], issued[half] * operators, half == 0));
-    for (int half = 0; redo != SS_REDO_NONE && half < 2; half++)
-        add_segment(&(writer){maker, &kind->backward, SS_RECOMPUTE_WORK},
-                    redone_segment(setting, &halves[half],
-                                   issued[half] * ss_redo_operators(setting, redo) / 2, half == 0,
-                                   redo));
-    for (int half = 1; half >= 0; half--)
-        add_segment(
-            &(writer){maker, &kind->backward, SS_BACKWARD_WORK},
-            backward_segment(maker, kind, &halves[half], issued[half] * 2 * operators, half == 0));
+    double operators = ss_layer_operators(setting) / 6,
+           of_attention = maker->graphs_attention ? 0 : operators;
+    writer forward = {maker, &kind->forward, SS_FORWARD_WORK},
+           backward = {maker, &kind->backward, SS_BACKWARD_WORK};
+    add_segment(&forward, forward_segment(&halves[0], of_attention, true));
+    add_mlp_segment(&forward, forward_segment(&halves[1], operators, false), kind, routed,
+                    ss_add_routed_forward);
+    add_redo(maker, kind, halves, routed, variant.redo);
+    add_mlp_segment(&backward, backward_segment(maker, kind, &halves[1], 2 * operators, false),
+                    kind, routed, ss_add_routed_backward);
+    add_segment(&backward, backward_segment(maker, kind, &halves[0], 2 * of_attention, true));
 
-    kind->params = ss_layer_params(maker->plan->pool, setting->model, maker->tp.count);
+    kind->params = ss_layer_params(pool, setting->model, maker->tp.count, variant.has_experts);
     if (setting->adapters != NULL)
-        ss_add_adapter_params(&kind->params, maker->plan->pool, setting->adapters);
-    kind->is_recomputed = redo != SS_REDO_NONE && redo != SS_REDO_ATTENTION;
-    set_activations(kind, ss_layer_activations(setting, redo, has_window));
+        ss_add_adapter_params(&kind->params, pool, setting->adapters);
+    kind->is_recomputed = variant.redo != SS_REDO_NONE && variant.redo != SS_REDO_ATTENTION;
+    set_activations(kind, ss_layer_activations(setting, variant.redo, variant.has_window));
+    if (routed != NULL)
+        ss_add_routed_tensors(kind, routed);
     return kind;
+}
+
+const ss_block_kind *ss_layer_block(const ss_block_maker *maker, ss_layer_variant variant)
+{
+    if (!variant.has_experts)
+        return layer_block(maker, variant, NULL);
+    ss_block_maker sparse = *maker;
+    ss_layer_setting *setting = &sparse.layer;
+    setting->has_experts = true;
+    setting->local.ffn = setting->local.shared_ffn;
+    setting->adapters = ss_adapters_beside_experts(maker->plan->pool, setting->adapters,
+                                                   setting->model, maker->tp.count);
+    ss_routed routed = ss_routed_on(maker->plan, setting, maker->experts, maker->ep_member);
+    routed.redo = ss_routed_redo_of(setting, variant.redo);
+    routed.graphs_router = maker->graphs_attention;
+    routed.splits_backward = maker->splits_backward;
+    return layer_block(&sparse, variant, &routed);
 }
 
 /* The embedding ends in a reduction over tp, and the head begins with a gather; backward mirrors
@@ -190,18 +260,33 @@ const ss_block_kind *ss_embedding_block(const ss_block_maker *maker)
     return kind;
 }
 
-const ss_block_kind *ss_head_block(const ss_block_maker *maker)
+const ss_block_kind *ss_mtp_block(const ss_block_maker *maker, bool copies_embedding)
+{
+    const ss_layer_setting *s = &maker->layer;
+    ss_block_kind *kind = end_block(maker, ss_mtp_work(s), false);
+    kind->params = ss_mtp_params(maker->plan->pool, s->model, maker->tp.count);
+    if (copies_embedding)
+        SS_PUSH(maker->plan->pool, kind->params,
+                ss_embedding_params(maker->plan->pool, s->model, maker->tp.count).items[0]);
+    /* The inputs of its two norms, and their outputs. */
+    kind->saved_bytes = ss_to_size(4 * ss_hidden_bytes(s) / s->outer_split);
+    return kind;
+}
+
+const ss_block_kind *ss_head_block(const ss_block_maker *maker, bool is_again)
 {
     ss_block_kind *kind = end_block(maker, ss_head_work(&maker->layer), true);
-    kind->params = ss_head_params(maker->plan->pool, maker->layer.model, maker->tp.count,
-                                  maker->head_has_weight);
-    kind->borrowed_elements =
-        maker->head_has_weight ? 0 : maker->layer.local.vocab * maker->layer.model->hidden;
+    if (!is_again)
+        kind->params = ss_head_params(maker->plan->pool, maker->layer.model, maker->tp.count,
+                                      maker->head_has_weight);
+    kind->borrowed_elements = maker->head_has_weight && !is_again
+                                  ? 0
+                                  : maker->layer.local.vocab * maker->layer.model->hidden;
     set_activations(kind, ss_head_activations(&maker->layer));
     return kind;
 }
 
-const ss_block_kind *ss_loss_block(const ss_block_maker *maker)
+const ss_block_kind *ss_loss_block(const ss_block_maker *maker, bool is_in_model)
 {
     ss_block_kind *kind = SS_NEW(maker->plan->pool, ss_block_kind, 1);
     ss_layer_work work = ss_loss_work(&maker->layer);
@@ -209,7 +294,7 @@ const ss_block_kind *ss_loss_block(const ss_block_maker *maker)
                maker->plan->k->module_operators);
     add_kernel(&(writer){maker, &kind->backward, SS_BACKWARD_WORK}, work.input_grad,
                maker->plan->k->module_operators);
-    kind->is_outside_model = !maker->has_own_loss;
+    kind->is_outside_model = !is_in_model;
     set_activations(kind, ss_loss_activations(&maker->layer));
     return kind;
 }

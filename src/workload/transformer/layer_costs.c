@@ -22,6 +22,13 @@ static double traffic_s(const ss_device *device, const ss_layer_setting *s, doub
     return s->tokens * bytes_per_token * s->element_bytes / 2 / device->gpu->memory_bytes_per_s;
 }
 
+static double fusion_factor(const ss_constants *k, const ss_layer_setting *s)
+{
+    return k->elementwise_time * (s->is_compiled             ? k->compiled_traffic
+                                  : s->fusion == SS_FUSE_ALL ? k->fused_traffic
+                                                             : 1);
+}
+
 /* The norm, residual and activation of half a layer; the width is that between its matmuls. */
 static double elementwise_s(const ss_device *device, const void *kernel)
 {
@@ -33,15 +40,25 @@ static double elementwise_s(const ss_device *device, const void *kernel)
         (k->residual_bytes * ss_stream_element_bytes(s) / s->element_bytes + norm_bytes) / 2 *
             (double)s->model->hidden / s->outer_split +
         k->inner_bytes * pass->width;
-    return traffic_s(device, s, bytes) * k->elementwise_time *
-           (s->is_compiled             ? k->compiled_traffic
-            : s->fusion == SS_FUSE_ALL ? k->fused_traffic
-                                       : 1);
+    return traffic_s(device, s, bytes) * fusion_factor(k, s);
 }
 
 static ss_layer_work elementwise_work(const ss_layer_setting *s, double inner_width)
 {
     return ss_weightless(ss_work_of(s->gpus, elementwise_s, &(token_pass){s, inner_width}), 2);
+}
+
+static double activation_s(const ss_device *device, const void *kernel)
+{
+    const token_pass *pass = kernel;
+    return traffic_s(device, pass->setting, device->k->inner_bytes * pass->width) *
+           fusion_factor(device->k, pass->setting);
+}
+
+ss_layer_work ss_activation_work(const ss_layer_setting *s, double elements)
+{
+    return ss_weightless(ss_work_of(s->gpus, activation_s, &(token_pass){s, elements / s->tokens}),
+                         2);
 }
 
 bool ss_runs_flash3(const ss_device *device)
@@ -70,7 +87,7 @@ static double attention_s(const ss_device *device, const void *kernel)
                traffic_s(device, s,
                          (k->scores_bytes + s->has_fp32_softmax * FP32_SOFTMAX_BYTES) * heads *
                              s->seq_len);
-    ss_attention attention = {s->batch, heads, (double)s->model->head_dim, s->tokens / s->batch,
+    ss_attention attention = {s->batch, heads, (double)s->local.query / heads, s->tokens / s->batch,
                               pass->width};
     return ss_attention_alone_s(device, &attention, s->dtype) * flash_factor(device, s);
 }
@@ -102,45 +119,100 @@ static ss_layer_work adapter_work(const ss_layer_setting *s, const ss_matrix *ma
 }
 
 /* A quantized matrix is read, and written out in full, before each matmul that uses it. */
-static ss_layer_work expanding_work(const ss_layer_setting *s, const ss_matrix *matrix)
+ss_layer_work ss_expanding_work(const ss_layer_setting *s, double elements)
 {
-    double elements = (double)matrix->in * (double)matrix->out;
+    if (s->adapters == NULL || s->adapters->quantized.count == 0)
+        return (ss_layer_work){0};
     return ss_weightless(
         ss_copy(s->gpus, elements * (s->adapters->quantized_bytes + s->element_bytes)), 1);
 }
 
-static ss_layer_work linear(const ss_layer_setting *s, ss_layer_matmul matmul, int64_t in,
-                            int64_t out)
+ss_layer_work ss_unless_frozen(const ss_layer_setting *s, ss_layer_work work)
 {
-    ss_layer_work work = ss_linear(s->gpus, s->tokens, (double)in, (double)out, s->linear_dtype);
+    work.weight_grad = s->adapters != NULL ? (ss_work){0} : work.weight_grad;
+    return work;
+}
+
+static ss_layer_work linear(const ss_layer_setting *s, double tokens, int64_t in, int64_t out)
+{
+    return ss_unless_frozen(s,
+                            ss_linear(s->gpus, tokens, (double)in, (double)out, s->linear_dtype));
+}
+
+/* Adds the adapters of one of the layer's matmuls, and the expanding of its matrices. */
+static ss_layer_work adapted(const ss_layer_setting *s, ss_layer_matmul matmul, ss_layer_work work)
+{
     if (s->adapters == NULL)
         return work;
-    work.weight_grad = (ss_work){0};
     const ss_matrices *adapted = &s->adapters->adapted, *quantized = &s->adapters->quantized;
     for (int64_t i = 0; i < adapted->count; i++)
         if (adapted->items[i].matmul == matmul)
             work = ss_layer_work_add(work, adapter_work(s, &adapted->items[i]));
     for (int64_t i = 0; i < quantized->count; i++)
         if (quantized->items[i].matmul == matmul)
-            work = ss_layer_work_add(work, expanding_work(s, &quantized->items[i]));
+            work =
+                ss_layer_work_add(work, ss_expanding_work(s, (double)quantized->items[i].in *
+                                                                 (double)quantized->items[i].out));
     return work;
+}
+
+/* From the latents to each head's query, key and value. */
+static ss_layer_work latent_up_work(const ss_layer_setting *s)
+{
+    const ss_transformer *model = s->model;
+    ss_layer_work matmuls =
+        ss_layer_work_add(linear(s, s->tokens, model->q_rank > 0 ? model->q_rank : model->hidden,
+                                 s->local.heads * (model->head_dim + model->rope_dim)),
+                          linear(s, s->tokens, model->kv_rank, 2 * s->local.output));
+    double bytes = s->tokens * ss_qkv_width(s) * s->element_bytes;
+    return ss_layer_work_add(matmuls,
+                             ss_weightless(ss_copy(s->gpus, s->k->latent_passes * bytes), 1));
+}
+
+static ss_layer_work attention_in_work(const ss_layer_setting *s)
+{
+    const ss_transformer *model = s->model;
+    if (model->kv_rank == 0)
+        return linear(s, s->tokens, model->hidden, s->local.query + 2 * s->local.key);
+    return ss_layer_work_add(linear(s, s->tokens / s->outer_split, model->hidden,
+                                    model->q_rank + model->kv_rank + model->rope_dim),
+                             latent_up_work(s));
 }
 
 ss_half_layer ss_attention_half(const ss_layer_setting *s, bool has_window)
 {
     return (ss_half_layer){
-        linear(s, SS_ATTENTION_IN, s->model->hidden, s->local.query + 2 * s->local.key),
-        attention_work(s, has_window),
-        linear(s, SS_ATTENTION_OUT, s->local.query, s->model->hidden),
+        adapted(s, SS_ATTENTION_IN, attention_in_work(s)), attention_work(s, has_window),
+        adapted(s, SS_ATTENTION_OUT, linear(s, s->tokens, s->local.output, s->model->hidden)),
         elementwise_work(s, (double)(s->local.query + s->local.key))};
 }
 
 ss_half_layer ss_mlp_half(const ss_layer_setting *s)
 {
-    int64_t inner = (1 + s->model->is_gated) * s->local.ffn;
-    return (ss_half_layer){.in = linear(s, SS_MLP_IN, s->model->hidden, inner),
-                           .out = linear(s, SS_MLP_OUT, s->local.ffn, s->model->hidden),
+    int64_t hidden = s->model->hidden, inner = (1 + s->model->is_gated) * s->local.ffn;
+    return (ss_half_layer){.in = adapted(s, SS_MLP_IN, linear(s, s->tokens, hidden, inner)),
+                           .out =
+                               adapted(s, SS_MLP_OUT, linear(s, s->tokens, s->local.ffn, hidden)),
                            .elementwise = elementwise_work(s, (double)inner)};
+}
+
+ss_half_layer ss_redone_modules(const ss_layer_setting *s, const ss_half_layer *half,
+                                bool is_attention)
+{
+    ss_half_layer redone = {0};
+    if (!is_attention && ss_redoes_mlp(s)) {
+        redone = *half;
+        redone.elementwise =
+            ss_activation_work(s, s->tokens * (1 + s->model->is_gated) * (double)s->local.ffn);
+    }
+    if (is_attention && ss_redoes(s, SS_ATTENTION_MODULE))
+        redone.core = half->core;
+    if (is_attention && ss_redoes(s, SS_MLA_UP_MODULE) && s->model->kv_rank > 0)
+        redone.elementwise = latent_up_work(s);
+    if (ss_redoes(s, SS_NORM_MODULE))
+        redone.elementwise.forward = ss_work_add(
+            redone.elementwise.forward, ss_copy(s->gpus, 2 * ss_hidden_bytes(s) / s->outer_split));
+    return redone;
 }
 
 ss_half_layer ss_redone_half(const ss_half_layer *half, ss_redo redo, bool is_attention)
@@ -185,9 +257,15 @@ ss_layer_work ss_head_work(const ss_layer_setting *s)
     work.forward = ss_work_times(chunks, work.forward);
     work.input_grad = ss_work_times(chunks, work.input_grad);
     work.weight_grad = ss_work_add(ss_work_times(chunks, work.weight_grad), sums);
-    if (s->adapters != NULL)
-        work.weight_grad = (ss_work){0};
-    return work;
+    return ss_unless_frozen(s, work);
+}
+
+ss_layer_work ss_mtp_work(const ss_layer_setting *s)
+{
+    int64_t hidden = s->model->hidden;
+    return ss_layer_work_add(
+        ss_layer_work_add(ss_embedding_work(s), elementwise_work(s, 0)),
+        linear(s, s->tokens, 2 * hidden, (int64_t)ceil((double)hidden / s->tp)));
 }
 
 /* The loss's forward or backward; the width is the vocabulary. */
@@ -208,7 +286,8 @@ ss_layer_work ss_loss_work(const ss_layer_setting *s)
 double ss_layer_operators(const ss_layer_setting *s)
 {
     const ss_constants *k = s->k;
-    double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0);
+    double operators = s->operators + (s->tp > 1 ? k->tp_operators : 0) +
+                       (s->model->kv_rank > 0 ? k->latent_operators : 0);
     if (s->adapters != NULL)
         operators += k->adapter_operators * (double)s->adapters->adapted.count +
                      k->dequantize_operators * (double)s->adapters->quantized.count;
@@ -223,4 +302,10 @@ double ss_redo_operators(const ss_layer_setting *s, ss_redo redo)
         return 0;
     double dispatch = redo == SS_REDO_FULL ? s->k->checkpoint_operators : s->k->selective_operators;
     return ss_layer_operators(s) / 3 + (s->is_compiled ? 0 : dispatch * s->operators);
+}
+
+/* Each listed module is a checkpoint of its own, around about two simple modules. */
+double ss_module_redo_operators(const ss_layer_setting *s)
+{
+    return 2 * s->k->module_operators * (1 + s->k->checkpoint_operators);
 }

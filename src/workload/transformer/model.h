@@ -1,16 +1,34 @@
-/* A dense transformer's dimensions and parameters. */
+/* A transformer's dimensions. */
 #ifndef SS_WORKLOAD_TRANSFORMER_MODEL_H
 #define SS_WORKLOAD_TRANSFORMER_MODEL_H
 
-#include "scenario/scenario.h"
-#include "train/params.h"
+#include "workload/transformer/experts/mixture.h"
+
+/* What a word of model.architecture says about a layer. */
+typedef struct {
+    int norms; /* per layer; 0 if they have no weights */
+    enum { SS_NO_QK_NORM, SS_QK_NORM_PER_HEAD, SS_QK_NORM_FULL } qk_norm;
+    bool has_biases;        /* on every matrix and norm of a layer */
+    bool has_qkv_bias;      /* on those alone */
+    bool lacks_output_bias; /* whatever model.attention_bias says */
+    bool has_head_bias, fuses_qkv, fuses_gate;
+    bool has_post_norms; /* in place of those before the attention and the MLP */
+    bool is_gemma;       /* its norms scale in fp32 */
+    bool caps_logits;
+    bool is_transposed; /* matrices are stored [in, out] */
+    bool has_sinks;     /* a learned score for each head, beside those of the keys */
+    bool gates_shared;  /* a learned scalar weighs the shared expert */
+} ss_architecture;
 
 typedef struct {
     int64_t layers, hidden, heads, kv_heads, head_dim, ffn, vocab, positions;
     int64_t sliding_window; /* 0 for none */
     const bool *is_full;    /* per layer: whether it goes without the window */
     bool is_gated, is_tied, has_attention_bias, has_mlp_bias;
-    const struct ss_architecture *architecture;
+    int64_t kv_rank, q_rank, rope_dim; /* of latent attention (MLA), if the first is above 0 */
+    int64_t mtp_layers; /* of multi-token prediction; they are numbered on from the others */
+    ss_mixture mixture;
+    const ss_architecture *architecture;
 } ss_transformer;
 
 /* Records in the scenario the defaults that it works out. */
@@ -20,41 +38,13 @@ int ss_transformer_check_tp(const ss_transformer *model, int64_t tp, ss_error *e
 
 /* The widths that one of `tp` ranks computes. */
 typedef struct {
-    int64_t heads, query, key, ffn, vocab;
+    int64_t heads;
+    int64_t query,
+        key; /* the mean of the queries' and the output's; of the keys' and the values' */
+    int64_t output, ffn, shared_ffn, vocab;
 } ss_local_widths;
 
 ss_local_widths ss_transformer_widths(const ss_transformer *model, int64_t tp);
-
-/* A layer's four matmuls. Matrices that take one input, such as Q, K and V, are in one. */
-typedef enum {
-    SS_ATTENTION_IN,
-    SS_ATTENTION_OUT,
-    SS_MLP_IN,
-    SS_MLP_OUT,
-    SS_MATMULS
-} ss_layer_matmul;
-
-/* As one of `tp` ranks holds it. */
-typedef struct {
-    const char *name;
-    ss_layer_matmul matmul;
-    int64_t in, out, tp_copies;
-} ss_matrix;
-
-typedef SS_VECTOR(ss_matrix) ss_matrices;
-
-ss_matrices ss_layer_matrices(ss_pool *pool, const ss_transformer *model, int64_t tp);
-
-ss_params ss_layer_params(ss_pool *pool, const ss_transformer *model, int64_t tp);
-ss_params ss_embedding_params(ss_pool *pool, const ss_transformer *model, int64_t tp);
-
-/* A tied head has a weight of its own only on another pipeline stage than the embedding's. */
-ss_params ss_head_params(ss_pool *pool, const ss_transformer *model, int64_t tp, bool has_weight);
-
-int64_t ss_transformer_parameters(ss_pool *pool, const ss_transformer *model);
-
-/* Forward FLOPs as MFU counts them: attention in full, nothing for recomputing. */
-double ss_transformer_flops_per_token(const ss_transformer *model, int64_t seq_len);
 
 /* What a layer's architecture adds to the tensors that it keeps. */
 typedef struct {
@@ -68,5 +58,6 @@ typedef struct {
 ss_layer_parts ss_transformer_parts(const ss_transformer *model);
 
 bool ss_layer_has_window(const ss_transformer *model, int64_t layer);
+bool ss_layer_has_experts(const ss_transformer *model, int64_t layer);
 
 #endif

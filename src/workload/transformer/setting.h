@@ -28,9 +28,22 @@ typedef struct {
     bool has_fp32_stream; /* embeddings and norms give fp32, as under autocast with fp32 weights */
     bool stops_early;     /* recomputing ends at the last tensor that backward needs */
     bool masks_window, has_fp32_softmax;
+    bool has_experts; /* in this layer; `local.ffn` is then the shared expert's, and may be 0 */
+    unsigned redone_modules;
     double loss_chunks;
     double operators;
 } ss_layer_setting;
+
+static inline bool ss_redoes(const ss_layer_setting *setting, ss_module_name module)
+{
+    return (setting->redone_modules >> module & 1) != 0;
+}
+
+/* Whether a listed module covers the layer's MLP, or its shared expert. */
+static inline bool ss_redoes_mlp(const ss_layer_setting *setting)
+{
+    return ss_redoes(setting, setting->has_experts ? SS_MOE_MODULE : SS_MLP_MODULE);
+}
 
 /* Whether a layer with the sliding window computes all scores, and masks them. */
 static inline bool ss_has_mask(const ss_layer_setting *setting, bool has_window)
@@ -57,6 +70,12 @@ static inline ss_layer_setting ss_loss_chunk(const ss_layer_setting *setting)
 static inline double ss_stream_element_bytes(const ss_layer_setting *setting)
 {
     return setting->has_fp32_stream && setting->element_bytes < 4 ? 4 : setting->element_bytes;
+}
+
+/* Of a token's queries, keys and values together. */
+static inline double ss_qkv_width(const ss_layer_setting *setting)
+{
+    return (double)(2 * (setting->local.query + setting->local.key) - setting->local.output);
 }
 
 /* The residual stream, whole. */

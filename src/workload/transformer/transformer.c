@@ -7,6 +7,13 @@
 
 #include <inttypes.h>
 
+/* What the two halves of planning share. */
+typedef struct {
+    ss_transformer model;
+    ss_axis ep;
+    int32_t *first_model_of; /* per member of an ep group; those of the later stages follow it */
+} transformer_plan;
+
 static int read_mesh(ss_plan *plan, ss_error *err)
 {
     const ss_scenario *scenario = plan->scenario;
@@ -60,6 +67,7 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
         .is_flash = ss_flag(plan->scenario, SS_KEY_FLASH_ATTENTION),
         .is_compiled = train->is_compiled,
         .has_loss = train->is_training,
+        .redone_modules = train->redone_modules,
     };
     bool ends_are_apart = pipeline->rank_of[pipeline->stages - 1] != pipeline->rank_of[0];
     return (ss_block_maker){plan,
@@ -70,7 +78,8 @@ static ss_block_maker read_maker(const ss_training *training, const ss_transform
                             pipeline->schedule->splits_backward,
                             train->graphs == SS_GRAPH_ATTENTION,
                             !model->is_tied || ends_are_apart,
-                            ss_flag(plan->scenario, SS_KEY_LOSS_IN_MODEL)};
+                            ss_flag(plan->scenario, SS_KEY_LOSS_IN_MODEL),
+                            .experts = NULL};
 }
 
 static void review_keys(const ss_training *training, const ss_block_maker *maker,
@@ -126,23 +135,70 @@ static int check_loss_chunks(ss_plan *plan, const ss_layer_setting *layer, ss_er
     return SS_OK;
 }
 
-static void count_parameters(ss_plan *plan, const ss_transformer *model,
-                             const ss_adapters *adapters)
+static int count_parameters(ss_plan *plan, const ss_transformer *model, ss_error *err)
 {
-    plan->parameters = ss_transformer_parameters(plan->pool, model);
-    if (adapters == NULL)
-        return;
+    const ss_mixture *mixture = &model->mixture;
+    plan->parameters = ss_transformer_parameters(plan->pool, model, mixture->experts);
+    if (mixture->experts > 0)
+        plan->active_parameters = ss_transformer_parameters(plan->pool, model, mixture->top_k);
+    return ss_check_parameter_count(plan->parameters, err);
+}
+
+static void count_adapters(ss_plan *plan, const ss_transformer *model, const ss_adapters *adapters)
+{
+    int64_t added = model->layers * adapters->layer_parameters;
     plan->frozen_parameters = plan->parameters;
-    plan->parameters += model->layers * adapters->layer_parameters;
+    plan->parameters += added;
+    plan->active_parameters += plan->active_parameters > 0 ? added : 0;
+}
+
+/* A listed module that the model lacks is said, since the others may still act. */
+static void review_modules(const ss_layer_setting *layer, const ss_scenario *scenario)
+{
+    const ss_transformer *model = layer->model;
+    bool has_dense = false;
+    for (int64_t i = 0; i < model->layers; i++)
+        has_dense |= !ss_layer_has_experts(model, i);
+    const bool is_absent[SS_ATTENTION_MODULE + 1] = {[SS_MOE_ACT_MODULE] =
+                                                         model->mixture.experts == 0,
+                                                     [SS_MLA_UP_MODULE] = model->kv_rank == 0,
+                                                     [SS_MLP_MODULE] = !has_dense,
+                                                     [SS_MOE_MODULE] = model->mixture.experts == 0};
+    for (ss_module_name module = 0; module <= SS_ATTENTION_MODULE; module++)
+        if (ss_redoes(layer, module) && is_absent[module])
+            ss_note(scenario, ss_format(scenario->pool,
+                                        "train.recompute lists %s, which this model does not have",
+                                        ss_keys[SS_KEY_RECOMPUTE].type->items->words[module]));
+}
+
+/* Members of an ep group that get different loads each have a pipeline of models of their own. */
+static int stack_for_members(transformer_plan *own, ss_training *training, ss_block_maker *maker,
+                             ss_stage_options options, ss_error *err)
+{
+    const ss_expert_layout *experts = maker->experts;
+    ss_axis ep = experts != NULL ? experts->ep : (ss_axis){1, 1};
+    own->ep = ep;
+    own->first_model_of = SS_NEW(maker->plan->pool, int32_t, ep.count);
+    for (int64_t member = 0; member < ep.count; member++) {
+        int64_t alike = experts != NULL ? ss_first_alike(experts, member) : 0;
+        own->first_model_of[member] =
+            alike < member ? own->first_model_of[alike] : (int32_t)training->models.count;
+        maker->ep_member = member;
+        if (alike == member)
+            SS_TRY(ss_stack_layers(training, maker, options, err));
+    }
+    return SS_OK;
 }
 
 /* The cheap first half of planning: the local models, before any program is written. */
 static int make_models(ss_training **out, ss_plan *plan, ss_error *err)
 {
     const ss_mesh *mesh = &plan->mesh;
-    ss_transformer *model = SS_NEW(plan->pool, ss_transformer, 1);
+    transformer_plan *own = SS_NEW(plan->pool, transformer_plan, 1);
+    ss_transformer *model = &own->model;
     SS_TRY(read_mesh(plan, err));
     SS_TRY(ss_transformer_read(model, plan->scenario, err));
+    SS_TRY(count_parameters(plan, model, err));
     SS_TRY(ss_transformer_check_tp(model, ss_axis_named(mesh, "tp").count, err));
     if (ss_axis_named(mesh, "cp").count > ss_int(plan->scenario, SS_KEY_SEQ_LEN))
         return ss_invalid(err, "cp %" PRId64 " is more than train.seq_len",
@@ -152,34 +208,39 @@ static int make_models(ss_training **out, ss_plan *plan, ss_error *err)
                           ss_axes_from(mesh, "shard", "cp").count};
     SS_TRY(ss_training_new(
         out, plan, (ss_training_ranks){data, ss_axes_from(mesh, "replica", "shard").count}, err));
-    (*out)->own = model;
+    (*out)->own = own;
     const ss_adapters *adapters;
     SS_TRY(ss_adapters_read(&adapters, *out, model, err));
-    count_parameters(plan, model, adapters);
+    if (adapters != NULL)
+        count_adapters(plan, model, adapters);
     ss_block_maker maker = read_maker(*out, model, adapters);
+    SS_TRY(ss_expert_layout_read(&maker.experts, *out, &model->mixture, err));
+    review_modules(&maker.layer, plan->scenario);
     SS_TRY(check_loss_chunks(plan, &maker.layer, err));
     ss_stage_options options = {ss_flag(plan->scenario, SS_KEY_EMBEDDINGS_AS_LAYERS),
                                 ss_flag(plan->scenario, SS_KEY_BALANCE_STAGES),
                                 ss_flag(plan->scenario, SS_KEY_SCATTER_SENDS)};
     review_keys(*out, &maker, options);
     plan->passing = ss_passing_activations(&maker.layer);
-    return ss_stack_layers(*out, &maker, options, err);
+    return stack_for_members(own, *out, &maker, options, err);
 }
 
 static int plan_transformer(ss_plan *plan, ss_error *err)
 {
     ss_training *training;
     SS_TRY(make_models(&training, plan, err));
-    for (int64_t rank = training->pipeline.axis.stride; rank < plan->mesh.ranks; rank++)
-        training->model_of[rank] = (int32_t)(rank / training->pipeline.axis.stride);
+    const transformer_plan *own = training->own;
+    for (int64_t rank = 0; training->models.count > 1 && rank < plan->mesh.ranks; rank++)
+        training->model_of[rank] = own->first_model_of[ss_index_on(own->ep, rank)] +
+                                   (int32_t)(rank / training->pipeline.axis.stride);
     int64_t seq_len = training->settings.seq_len;
     double tokens = (double)seq_len * (double)training->settings.micro_batch;
 
     plan->tokens = (double)plan->global_batch * (double)seq_len;
-    double flops_per_token = ss_transformer_flops_per_token(training->own, seq_len);
+    double flops_per_token = ss_transformer_flops_per_token(&own->model, seq_len);
     if (plan->frozen_parameters > 0) {
         flops_per_token += 2 * (double)(plan->parameters - plan->frozen_parameters);
-        training->frozen_flops = tokens * ss_transformer_flops_per_token(training->own, 0);
+        training->frozen_flops = tokens * ss_transformer_flops_per_token(&own->model, 0);
     }
     return ss_training_finish(training, tokens * flops_per_token, err);
 }

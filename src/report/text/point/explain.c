@@ -114,7 +114,8 @@ static const char *why_slowest(const ss_outcome *outcome, double extra_s)
     if (stages.count > 1)
         return ss_format(plan->pool, "its pipeline stage, %" PRId64 ", has the most work",
                          ss_index_on(stages, rank));
-    const char *why = ss_workload_of(plan->scenario)->why_uneven;
+    const char *why =
+        plan->why_uneven != NULL ? plan->why_uneven : ss_workload_of(plan->scenario)->why_uneven;
     return why != NULL ? why : "communication takes the most from its kernels";
 }
 

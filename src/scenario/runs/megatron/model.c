@@ -123,10 +123,6 @@ static void map_experts(ss_config *config)
         ss_config_pass_over(config, "expert_*");
         return;
     }
-    if (ss_key_find("model.experts") < 0)
-        ss_real_run_warn(config->run,
-                         "%s: without its experts, this is another and much smaller model",
-                         config->label);
     const char *etp = "expert_tensor_parallel_size";
     ss_config_put_number(
         config, "etp",
