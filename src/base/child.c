@@ -12,7 +12,13 @@
 
 typedef struct {
     int64_t status, length;
+    int64_t is_last; /* the child ends after this answer */
 } answer_header;
+
+typedef struct {
+    int64_t index;
+    double news;
+} request;
 
 /* The child's own line to its parent, for the out-of-memory handler. */
 static ss_child own_line;
@@ -82,33 +88,51 @@ int ss_child_fork(ss_child *out, ss_error *err)
     return SS_OK;
 }
 
-static _Noreturn void answer_and_end(int status, const char *bytes, size_t length)
+static void answer(int status, const char *bytes, size_t length, bool is_last)
 {
-    answer_header header = {status, (int64_t)length};
+    answer_header header = {status, (int64_t)length, is_last};
     bool sent =
         ss_child_send(&own_line, &header, sizeof header) && ss_child_send(&own_line, bytes, length);
-    _exit(sent ? 0 : 1);
+    if (is_last || !sent)
+        _exit(sent ? 0 : 1);
 }
 
 static void answer_out_of_memory(void)
 {
     static const char message[] = "this computer ran out of memory during the simulation";
-    answer_and_end(SS_EFAILED, message, strlen(message));
+    answer(SS_EFAILED, message, strlen(message), true);
 }
 
-int ss_child_start(ss_child *out, ss_child_work *work, const void *context, int64_t index,
-                   ss_error *err)
+void ss_child_start_over(void)
+{
+    answer(SS_EUSED, "", 0, true);
+}
+
+int ss_child_start(ss_child *out, const ss_child_task *task, ss_error *err)
 {
     SS_TRY(ss_child_fork(out, err));
     if (out->pid != 0)
         return SS_OK;
     own_line = *out;
     ss_on_out_of_memory(answer_out_of_memory);
-    ss_buffer answer = ss_buffer_new(ss_pool_new());
-    int status = work(&answer, context, index, err);
-    if (status != SS_OK)
-        answer_and_end(status, err->message, strlen(err->message));
-    answer_and_end(SS_OK, answer.bytes, (size_t)answer.length);
+    for (request asked; ss_child_receive(&own_line, &asked, sizeof asked);) {
+        if (task->news != NULL)
+            *task->news = asked.news;
+        ss_buffer text = ss_buffer_new(ss_pool_new());
+        int status = task->work(&text, task->context, asked.index, err);
+        if (status == SS_OK)
+            answer(status, text.bytes, (size_t)text.length, false);
+        else
+            answer(status, err->message, strlen(err->message), status == SS_EFAILED);
+        ss_pool_free(text.pool);
+    }
+    _exit(0);
+}
+
+/* If the child has gone, its missing answer says so. */
+void ss_child_ask(const ss_child *child, const ss_child_task *task, int64_t index)
+{
+    ss_child_send(child, &(request){index, task->news != NULL ? *task->news : 0}, sizeof(request));
 }
 
 /* Returns the child's wait status. */
@@ -130,27 +154,33 @@ void ss_child_stop(ss_child *child)
     reap(child);
 }
 
-int ss_child_finish(ss_buffer *answer, ss_child *child, ss_error *err)
+int ss_child_answer(ss_buffer *out, ss_child *child, ss_error *err)
 {
     answer_header header;
-    ss_buffer_clear(answer);
+    ss_buffer_clear(out);
     bool answered =
         ss_child_receive(child, &header, sizeof header) &&
-        ss_child_receive(child, ss_extend(answer, (size_t)header.length), (size_t)header.length);
-    int ending = reap(child);
+        ss_child_receive(child, ss_extend(out, (size_t)header.length), (size_t)header.length);
+    int ending = !answered || header.is_last ? reap(child) : 0;
     if (!answered && WIFSIGNALED(ending))
         return ss_failed(err, "the simulation crashed (%s)", strsignal(WTERMSIG(ending)));
     if (!answered)
         return ss_failed(err, "the simulation ended without an answer");
     if (header.status != SS_OK)
-        ss_error_set(err, "%s", answer->bytes);
+        ss_error_set(err, "%s", out->bytes);
     return (int)header.status;
 }
 
-int ss_child_call(ss_buffer *answer, ss_child_work *work, const void *context, int64_t index,
+int ss_child_call(ss_buffer *out, ss_child_work *work, const void *context, int64_t index,
                   ss_error *err)
 {
     ss_child child;
-    SS_TRY(ss_child_start(&child, work, context, index, err));
-    return ss_child_finish(answer, &child, err);
+    ss_child_task task = {work, context, NULL};
+    SS_TRY(ss_child_start(&child, &task, err));
+    ss_child_ask(&child, &task, index);
+    int status = ss_child_answer(out, &child, err);
+    ss_child_stop(&child);
+    if (status == SS_EUSED) /* it got its engine from this process, which is a child itself */
+        ss_child_start_over();
+    return status;
 }

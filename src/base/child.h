@@ -1,4 +1,8 @@
-/* Work in a child process: SimGrid runs once per process, and a crash must lose nothing else. */
+/*
+ * Work in a child process, so that a crash loses nothing else. A child does one job after another.
+ * But SimGrid starts only once in a process, so a job that cannot use the engine which an earlier
+ * one left behind starts over in a new child.
+ */
 #ifndef SS_BASE_CHILD_H
 #define SS_BASE_CHILD_H
 
@@ -17,17 +21,30 @@ typedef struct {
 /* Forks a child that dies with this process. In the child, out->pid is 0. */
 int ss_child_fork(ss_child *out, ss_error *err);
 
-int ss_child_start(ss_child *out, ss_child_work *work, const void *context, int64_t index,
-                   ss_error *err);
+typedef struct {
+    ss_child_work *work;
+    const void *context; /* as it was when the child started, */
+    double *news;        /* but for this number in it, which comes anew with each job; or NULL */
+} ss_child_task;
 
-/* Waits for the child's answer and its end. A crash is SS_EFAILED, and leaves no usable answer. */
-int ss_child_finish(ss_buffer *answer, ss_child *child, ss_error *err);
+int ss_child_start(ss_child *out, const ss_child_task *task, ss_error *err);
+void ss_child_ask(const ss_child *child, const ss_child_task *task, int64_t index);
+
+/* The status of a job that must start over. */
+enum { SS_EUSED = -1 };
+
+/* Waits for it. A crash is SS_EFAILED, and leaves no usable answer. If the child has ended, its pid
+ * is 0. */
+int ss_child_answer(ss_buffer *out, ss_child *child, ss_error *err);
+
+/* In a child: ends it, and has its job start over. */
+void ss_child_start_over(void);
 
 /* Ends the child, finished or not. */
 void ss_child_stop(ss_child *child);
 
-/* Start and finish in one. */
-int ss_child_call(ss_buffer *answer, ss_child_work *work, const void *context, int64_t index,
+/* One job, in a child of its own. */
+int ss_child_call(ss_buffer *out, ss_child_work *work, const void *context, int64_t index,
                   ss_error *err);
 
 /* Each transfers all of the bytes, or returns false if the other side is gone. */

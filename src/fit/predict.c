@@ -167,7 +167,7 @@ static int predict_all(batch *b, ss_pool *scratch, const ss_observation_list *li
 {
     for (int64_t i = 0; i < list->count; i++)
         SS_TRY_IN(begin(b, scratch, list->items[i], err), err, "%s", list->items[i]->place);
-    SS_TRY(ss_run_jobs(&(ss_jobs){b->due.count, b->options.workers, simulate, take, b}, err));
+    SS_TRY(ss_run_jobs(&(ss_jobs){b->due.count, b->options.workers, simulate, take, b, NULL}, err));
     for (int64_t i = 0; !b->options.is_trial && i < list->count; i++) {
         list->items[i]->known = list->items[i]->predicted;
         list->items[i]->known_constants = *list->items[i]->prepared->k;

@@ -197,20 +197,57 @@ void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
     builder->is_too_large |= *lasting > MOST_BYTES / SS_MEMORY_KINDS;
 }
 
+/* Routines with the same ends are compared in full, and then chained under further keys. */
+static int64_t intern_routine(ss_builder *builder, ss_span routine)
+{
+    const ss_program *program = builder->program;
+    const ss_op *ops = program->ops.items + routine.start;
+    uint64_t key =
+        ss_hash(ss_hash((uintptr_t)ops[routine.length / 2].name, (uint64_t)routine.length),
+                (uintptr_t)ops[routine.length - 1].name + ops->back);
+    for (;; key = ss_hash(key, 1)) {
+        int64_t index = ss_map_intern(builder->plan->pool, &builder->routine_index, key,
+                                      program->routines.count);
+        if (index == program->routines.count)
+            return index;
+        ss_span known = program->routines.items[index];
+        if (known.length == routine.length && memcmp(program->ops.items + known.start, ops,
+                                                     (size_t)routine.length * sizeof *ops) == 0)
+            return index;
+    }
+}
+
+void ss_end_routine(ss_builder *builder)
+{
+    ss_program *program = builder->program;
+    ss_span routine = {builder->routine_start, program->ops.count - builder->routine_start};
+    if (routine.length == 0)
+        return;
+    int64_t index = intern_routine(builder, routine);
+    if (index == program->routines.count)
+        SS_PUSH(builder->plan->pool, program->routines, routine);
+    else
+        program->ops.count = routine.start;
+    SS_PUSH(builder->plan->pool, program->calls, index);
+    builder->routine_start = program->ops.count;
+}
+
 void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), void *context)
 {
     ss_program *program = builder->program;
-    int64_t previous = program->ops.count;
+    ss_end_routine(builder);
+    int64_t previous = program->calls.count;
     for (int64_t done = 0; done < count && builder->plan->op_count <= SS_MAX_OPS; done++) {
-        int64_t start = program->ops.count, held_bytes = builder->held_bytes;
+        int64_t start = program->calls.count, held_bytes = builder->held_bytes;
         body(context);
-        int64_t length = program->ops.count - start;
+        ss_end_routine(builder);
+        int64_t length = program->calls.count - start;
         if (done > 0 && length == start - previous &&
-            (length == 0 || memcmp(program->ops.items + previous, program->ops.items + start,
-                                   (size_t)length * sizeof(ss_op)) == 0)) {
+            (length == 0 || memcmp(program->calls.items + previous, program->calls.items + start,
+                                   (size_t)length * sizeof(int64_t)) == 0)) {
             builder->is_too_large |=
                 ss_mul(count, ss_max(0, builder->held_bytes - held_bytes)) > MOST_BYTES;
-            program->ops.count = start;
+            program->calls.count = start;
             program->loop_start = length == 0 ? 0 : previous;
             program->loop_end = length == 0 ? 0 : start;
             program->loop_count = length == 0 ? 0 : count - done + 1;
@@ -218,6 +255,16 @@ void ss_repeat(ss_builder *builder, int64_t count, void (*body)(void *context), 
         }
         previous = start;
     }
+}
+
+static void count_runs(ss_pool *pool, ss_program *program)
+{
+    int64_t *times = program->times = SS_NEW(pool, int64_t, program->ops.count);
+    for (int64_t call = 0; call < program->calls.count; call++)
+        times[program->routines.items[program->calls.items[call]].start] +=
+            ss_times_called(program, call);
+    for (int64_t i = 1; i < program->ops.count; i++)
+        times[i] = times[i] > 0 ? times[i] : times[i - 1];
 }
 
 static int32_t port_for(ss_plan *plan, ss_program *program, const ss_op *op)
@@ -240,9 +287,6 @@ static void index_transfers(ss_plan *plan, ss_program *program)
     ss_map use_index = {0};
     for (int64_t i = 0; i < program->ops.count; i++) {
         ss_op *op = &program->ops.items[i];
-        program->uses_stream[op->stream] = op->kind != SS_HOST;
-        program->per_iteration[op->stream] +=
-            ss_is_counted(op) && i >= program->loop_start && i < program->loop_end;
         if (op->kind != SS_TRANSFER && op->kind != SS_RECEIVE)
             continue;
         op->port = port_for(plan, program, op);
@@ -252,7 +296,8 @@ static void index_transfers(ss_plan *plan, ss_program *program)
         if (use == port->uses.count)
             SS_PUSH(plan->pool, port->uses,
                     (ss_use){op->message, 0, op->bytes, op->received_bytes});
-        port->uses.items[use].times += (double)ss_times_run(program, i);
+        op->use = (int32_t)use;
+        port->uses.items[use].times += (double)program->times[i];
     }
     ss_pool_free(scratch);
 }
@@ -269,6 +314,8 @@ int ss_builder_finish(int32_t *out, ss_builder *builder, ss_part *part, ss_error
     if (builder->is_too_large)
         return ss_invalid(err,
                           "a rank's memory or one of its messages is above the limit of 256 PiB");
+    ss_end_routine(builder);
+    count_runs(builder->plan->pool, builder->program);
     index_transfers(builder->plan, builder->program);
     *out = (int32_t)part->programs.count;
     SS_PUSH(builder->plan->pool, part->programs, builder->program);

@@ -30,6 +30,8 @@ typedef struct {
     int64_t issued[SS_STREAM_COUNT];
     int64_t awaited[SS_STREAM_COUNT][SS_STREAM_COUNT];
     ss_mark last_sync;
+    int64_t routine_start; /* in the program's operations, of the one being written */
+    ss_map routine_index;
     int64_t held_bytes;
     bool is_too_large;
 } ss_builder;
@@ -93,6 +95,9 @@ void ss_hold_on_host(ss_builder *builder, int64_t bytes);
 
 /* For an ending: memory that is also held during the passes, such as the optimizer's state. */
 void ss_hold_all_step(ss_builder *builder, ss_memory_kind kind, int64_t bytes);
+
+/* What was emitted since the last such call becomes a routine, or a call of an equal one. */
+void ss_end_routine(ss_builder *builder);
 
 /*
  * Has `body` emit so many iterations. Once two in a row are equal, they become the program's one

@@ -34,7 +34,7 @@ int ss_streams_bound(double *out_s, const ss_plan *plan, ss_error *err)
                    *op_s = op->kind == SS_TRANSFER ? &message_s[op->message] : &kernel_s;
             if (*op_s == 0)
                 SS_TRY(ss_least_op_s(op_s, plan, op, err));
-            stream_s[op->stream] += (double)ss_times_run(program, i) * *op_s;
+            stream_s[op->stream] += (double)program->times[i] * *op_s;
             *out_s = fmax(*out_s, stream_s[op->stream]);
         }
     }

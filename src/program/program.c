@@ -1,14 +1,17 @@
 #include "program/program.h"
 
-void ss_cursor_advance(ss_cursor *cursor, const ss_program *program)
+const ss_op *ss_next_op(ss_cursor *cursor, const ss_program *program)
 {
-    if (++cursor->index == program->loop_end && ++cursor->iteration < program->loop_count)
-        cursor->index = program->loop_start;
-}
-
-int64_t ss_times_run(const ss_program *program, int64_t index)
-{
-    return index >= program->loop_start && index < program->loop_end ? program->loop_count : 1;
+    if (cursor->call == program->calls.count)
+        return NULL;
+    ss_span routine = program->routines.items[program->calls.items[cursor->call]];
+    const ss_op *op = &program->ops.items[routine.start + cursor->index];
+    if (++cursor->index == routine.length) {
+        cursor->index = 0;
+        if (++cursor->call == program->loop_end && ++cursor->iteration < program->loop_count)
+            cursor->call = program->loop_start;
+    }
+    return op;
 }
 
 const char *ss_stream_name(ss_stream stream)

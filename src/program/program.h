@@ -17,12 +17,16 @@
  * A program names no ranks, so that many can share it. A transfer names a channel instead, such as
  * "my group of 8 along stride 1", which each rank reads from its own place. A message is one
  * collective of one size on a channel, and a port is a program's end of a channel.
+ *
+ * A program is stored as calls of routines, so that what it does for each micro-batch is kept once.
+ * F F B F B B is six calls of two routines. One stretch of the calls may be a loop.
  */
 #ifndef SS_PROGRAM_PROGRAM_H
 #define SS_PROGRAM_PROGRAM_H
 
 #include "comm/group.h"
 #include "cost/work.h"
+#include "program/shape.h"
 
 /* A stream runs its operations one at a time, in order. "Up" is towards later stages or shards. */
 typedef enum {
@@ -83,8 +87,13 @@ typedef struct {
     uint8_t kind, stream, phase, activity; /* the last is the ss_memory_kind of an allocation */
     int32_t message,
         port; /* of a transfer or receive: in the plan's messages, the program's ports */
-    /* A wait is for the operation that is `back` before the latest one issued on `awaited`. */
-    uint32_t awaited : 5, back : 27;
+    union {
+        int32_t use; /* and among that port's uses */
+        /* A wait is for the operation that is `back` before the latest one issued on `awaited`. */
+        struct {
+            uint32_t awaited : 5, back : 27;
+        };
+    };
     const char *name;
     ss_work work;                  /* of a kernel */
     double host_s;                 /* that the host takes to issue it */
@@ -139,24 +148,29 @@ typedef struct {
 typedef SS_VECTOR(ss_op) ss_ops;
 
 typedef struct {
-    ss_ops ops;
-    int64_t loop_start, loop_end, loop_count; /* these operations run so many times in a row */
-    int64_t per_iteration[SS_STREAM_COUNT];   /* counted operations in the loop */
-    bool uses_stream[SS_STREAM_COUNT];
+    ss_ops ops;                               /* of all routines, one after another */
+    int64_t *times;                           /* that each of those runs */
+    SS_VECTOR(ss_span) routines;              /* in `ops` */
+    ss_integers calls;                        /* in `routines` */
+    int64_t loop_start, loop_end, loop_count; /* these calls are made so many times in a row */
     SS_VECTOR(ss_port) ports;
     int64_t lasting_bytes[SS_MEMORY_KINDS]; /* held through all parts of the step */
     int64_t ddr_bytes;
 } ss_program;
 
-/* A place in a program as it runs. */
+/* A place in a program as it runs. All zeros is its start. */
 typedef struct {
-    int64_t index, iteration;
+    int64_t call, iteration, index;
 } ss_cursor;
 
-void ss_cursor_advance(ss_cursor *cursor, const ss_program *program);
+/* Moves on by one operation, and returns it; NULL at the end. */
+const ss_op *ss_next_op(ss_cursor *cursor, const ss_program *program);
 
-/* How often an operation runs. */
-int64_t ss_times_run(const ss_program *program, int64_t index);
+/* How often a call is made. */
+static inline int64_t ss_times_called(const ss_program *program, int64_t call)
+{
+    return call >= program->loop_start && call < program->loop_end ? program->loop_count : 1;
+}
 
 /* A GPU as one rank has it: its type, and its speed relative to others of that type. */
 typedef struct {

@@ -138,12 +138,12 @@ int ss_append_rank_json(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
     const char *separator = "\n";
     for (int part = 0; part < ss_shown_parts(plan); part++) {
         const ss_program *program = ss_program_of(plan, part, rank);
-        for (ss_cursor at = {0, 0}; at.index < program->ops.count;
-             ss_cursor_advance(&at, program)) {
-            if (!ss_is_work(&program->ops.items[at.index]))
+        ss_cursor at = {0};
+        for (const ss_op *op; (op = ss_next_op(&at, program)) != NULL;) {
+            if (!ss_is_work(op))
                 continue;
             ss_append(out, separator);
-            SS_TRY(append_op(out, plan, program, &program->ops.items[at.index], rank, err));
+            SS_TRY(append_op(out, plan, program, op, rank, err));
             separator = ",\n";
         }
     }
@@ -163,7 +163,7 @@ double ss_rank_json_numbers(const ss_plan *plan, int64_t rank)
                                   ? ss_port_group(plan, &program->ports.items[op->port], rank).count
                                   : 0;
             /* The text around an operation's numbers is as long as twenty more. */
-            numbers += !ss_is_work(op) ? 0 : (double)(ss_times_run(program, i) * (20 + members));
+            numbers += !ss_is_work(op) ? 0 : (double)(program->times[i] * (20 + members));
         }
     }
     return numbers;

@@ -53,7 +53,7 @@ static double undisturbed_s(const ss_rank_class *class)
     for (int64_t i = 0; i < class->program->ops.count; i++) {
         const ss_op *op = &class->program->ops.items[i];
         if (op->kind == SS_KERNEL && op->stream == SS_COMPUTE_STREAM)
-            sum_s += (double)ss_times_run(class->program, i) * ss_kernel_s(op, class->gpu);
+            sum_s += (double)class->program->times[i] * ss_kernel_s(op, class->gpu);
     }
     return sum_s;
 }

@@ -7,17 +7,32 @@ libsimshard_a_SOURCES += \
 	src/sim/fold/host_link.h \
 	src/sim/fold/refine.c \
 	src/sim/fold/routes.c \
-	src/sim/run/actors.c \
-	src/sim/run/actors.h \
+	src/sim/run/contention.c \
+	src/sim/run/contention.h \
+	src/sim/run/margins.h \
+	src/sim/run/meetings.c \
+	src/sim/run/meetings.h \
+	src/sim/run/network.c \
+	src/sim/run/network.h \
+	src/sim/run/record.c \
+	src/sim/run/record.h \
 	src/sim/run/recurrence.c \
 	src/sim/run/recurrence.h \
 	src/sim/run/result.h \
 	src/sim/run/simulate.c \
 	src/sim/run/simulate.h \
+	src/sim/run/snapshot.c \
+	src/sim/run/snapshot.h \
 	src/sim/run/state.c \
 	src/sim/run/state.h \
-	src/sim/simgrid/actor.c \
-	src/sim/simgrid/actor.h \
+	src/sim/run/steps.c \
+	src/sim/run/steps.h \
+	src/sim/run/streams.c \
+	src/sim/run/streams.h \
+	src/sim/run/stretch.c \
+	src/sim/run/stretch.h \
+	src/sim/simgrid/clock.c \
+	src/sim/simgrid/clock.h \
 	src/sim/simgrid/engine.c \
 	src/sim/simgrid/engine.h \
 	src/sim/simgrid/flows.c \

@@ -209,7 +209,7 @@ int ss_find_cures(ss_cures *out, ss_pool *pool, const ss_row *row, int workers, 
                  .remedies = ss_remedies_for(&scenario, row),
                  .pool = pool};
     SS_TRY(ss_run_jobs(
-        &(ss_jobs){q.remedies.count + COMBINATIONS, workers, try_cure, take_cure, &q}, err));
+        &(ss_jobs){q.remedies.count + COMBINATIONS, workers, try_cure, take_cure, &q, NULL}, err));
     SS_SORT(q.found, compare_cures);
     *out = q.found;
     return SS_OK;

@@ -38,6 +38,7 @@ typedef struct {
 
     ss_jobs jobs;
     int64_t top;
+    double limit_s;
     ss_heap best; /* times in rising order, with numbers in `answers` */
     ss_texts answers;
     ss_search_summary *summary;
@@ -204,7 +205,7 @@ static int add_point(searcher *s, ss_pool *pool, int64_t point, ss_error *err)
 
 static double time_to_beat_s(const searcher *s)
 {
-    return s->best.count < s->top ? INFINITY : SS_LAST(s->best)->key * MARGIN;
+    return s->limit_s;
 }
 
 /* Answers with nothing if the layout does not fit or cannot be among the best. */
@@ -252,6 +253,7 @@ static int take_layout(void *context, const ss_job *job, ss_error *err)
         SS_PUSH(s->pool, s->best, result);
         SS_SORT(s->best, ss_ranked_compare);
         s->best.count = ss_min(s->best.count, s->top);
+        s->limit_s = s->best.count < s->top ? INFINITY : SS_LAST(s->best)->key * MARGIN;
     }
     while (s->jobs.count > job->index + 1 &&
            s->order.items[s->jobs.count - 1].key > time_to_beat_s(s))
@@ -278,11 +280,14 @@ static int add_points(searcher *s, ss_error *err)
 
 int ss_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err)
 {
-    searcher *s =
-        &(searcher){.sweep = sweep, .pool = sweep->header->study->pool, .top = top, .summary = out};
+    searcher *s = &(searcher){.sweep = sweep,
+                              .pool = sweep->header->study->pool,
+                              .top = top,
+                              .limit_s = INFINITY,
+                              .summary = out};
     SS_TRY(add_points(s, err));
     *out = (ss_search_summary){.layouts = s->order.count};
-    s->jobs = (ss_jobs){s->order.count, s->sweep->workers, try_layout, take_layout, s};
+    s->jobs = (ss_jobs){s->order.count, s->sweep->workers, try_layout, take_layout, s, &s->limit_s};
     SS_TRY(ss_run_jobs(&s->jobs, err));
     if (!s->any_is_possible)
         return refuse_search(s, err);

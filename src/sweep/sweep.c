@@ -80,7 +80,7 @@ static int take_point(void *context, const ss_job *job, ss_error *err)
 int ss_sweep_run(const ss_sweep *sweep, int64_t start, int64_t count, ss_error *err)
 {
     ss_constants_table(); /* read here once, not in every worker */
-    return ss_run_jobs(
-        &(ss_jobs){count, sweep->workers, simulate_point, take_point, &(stretch){sweep, start}},
-        err);
+    return ss_run_jobs(&(ss_jobs){count, sweep->workers, simulate_point, take_point,
+                                  &(stretch){sweep, start}, NULL},
+                       err);
 }

@@ -1,4 +1,4 @@
-/* Many jobs, each in a child of its own, with their answers taken in order. */
+/* Many jobs, dealt out to a few children, with their answers taken in order. */
 #ifndef SS_SWEEP_WORKERS_H
 #define SS_SWEEP_WORKERS_H
 
@@ -17,6 +17,7 @@ typedef struct {
     ss_child_work *work;
     int (*take)(void *context, const ss_job *job, ss_error *err);
     void *context;
+    double *news; /* a number that `take` changes, and that later jobs must see; or NULL */
 } ss_jobs;
 
 /* No child outlives the call. */

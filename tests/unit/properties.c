@@ -186,7 +186,7 @@ static void add_traffic(double *balance, const ss_plan *plan, const ss_program *
             continue;
         const ss_channel *channel =
             &plan->channels.items[plan->messages.items[op->message].channel];
-        double times = (double)ss_times_run(program, i), bytes = (double)op->bytes;
+        double times = (double)program->times[i], bytes = (double)op->bytes;
         if (channel->is_pair)
             balance[op->message] += times * (op->kind == SS_RECEIVE ? -bytes : bytes);
         else if (plan->messages.items[op->message].is_uneven)

@@ -224,7 +224,8 @@ int refit_ranges(refit *r, ss_error *err)
         refit_weigh(&weighed, &s->list, USUAL_ROWS);
         range_fit f = {r, s, SS_NEW(r->pool, run, s->list.count), weighed.weights,
                        has_experts(s) ? "expert ranges" : "ranges"};
-        SS_TRY(ss_run_jobs(&(ss_jobs){s->list.count, r->workers, simulate, take_run, &f}, err));
+        SS_TRY(
+            ss_run_jobs(&(ss_jobs){s->list.count, r->workers, simulate, take_run, &f, NULL}, err));
         fit_spreads(&f);
         append_coverage(&f);
         append_verdict_loss(&f);

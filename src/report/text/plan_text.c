@@ -128,6 +128,20 @@ static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *prog
     return SS_OK;
 }
 
+static int append_call(ss_buffer *out, const ss_plan *plan, const ss_program *program, int64_t call,
+                       int64_t rank, ss_error *err)
+{
+    ss_span routine = program->routines.items[program->calls.items[call]];
+    if (program->loop_count > 0 && call == program->loop_start)
+        ss_appendf(out, "  -- %" PRId64 " times over:\n", program->loop_count);
+    for (int64_t i = routine.start; i < routine.start + routine.length; i++)
+        if (ss_is_work(&program->ops.items[i]))
+            SS_TRY(append_op(out, plan, program, &program->ops.items[i], rank, err));
+    if (call + 1 == program->loop_end)
+        ss_append(out, "  -- then:\n");
+    return SS_OK;
+}
+
 int ss_append_plan_text(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_error *err)
 {
     append_overview(out, plan, rank);
@@ -136,14 +150,8 @@ int ss_append_plan_text(ss_buffer *out, const ss_plan *plan, int64_t rank, ss_er
     ss_append(out, "\nDoes, in the order of issue\n");
     for (int part = 0; part < ss_shown_parts(plan); part++) {
         const ss_program *program = ss_program_of(plan, part, rank);
-        for (int64_t i = 0; i < program->ops.count; i++) {
-            if (program->loop_count > 0 && i == program->loop_start)
-                ss_appendf(out, "  -- %" PRId64 " times over:\n", program->loop_count);
-            if (ss_is_work(&program->ops.items[i]))
-                SS_TRY(append_op(out, plan, program, &program->ops.items[i], rank, err));
-            if (i + 1 == program->loop_end)
-                ss_append(out, "  -- then:\n");
-        }
+        for (int64_t call = 0; call < program->calls.count; call++)
+            SS_TRY(append_call(out, plan, program, call, rank, err));
     }
     return SS_OK;
 }

@@ -42,12 +42,14 @@ typedef struct {
     int32_t link, times;
 } ss_crossing;
 
+typedef SS_VECTOR(ss_crossing) ss_crossings;
+
 typedef struct {
     double bytes_per_s; /* alone */
+    double crowding;    /* how much longer it takes since all flows of its class run at once */
     double wire_s;      /* alone, summed over the step */
-    SS_VECTOR(ss_crossing) route;
+    ss_crossings route;
     int32_t group;
-    bool has_rivals; /* flows of other classes of groups cross its links */
 } ss_flow_class;
 
 typedef struct {

@@ -44,19 +44,17 @@ static double unit_of(const shares *on_link)
     return heaviest / steps;
 }
 
-static void find_rivals(const ss_folded *folded, const shares *on_link)
+/* Flows of one class may cross a link with several weights. */
+static void add_crossing(ss_crossings *route, ss_pool *pool, ss_crossing crossing)
 {
-    ss_flow_class *flows = folded->flows.items;
-    bool is_contended = false;
-    for (int64_t i = 1; i < on_link->count; i++)
-        is_contended |= flows[on_link->items[i].flow].group != flows[on_link->items[0].flow].group;
-    for (int64_t i = 0; i < on_link->count; i++)
-        flows[on_link->items[i].flow].has_rivals |= is_contended;
+    if (route->count > 0 && SS_LAST(*route)->link == crossing.link)
+        SS_LAST(*route)->times += crossing.times;
+    else
+        SS_PUSH(pool, *route, crossing);
 }
 
 static void add_link(ss_folded *folded, ss_pool *pool, const shares *on_link, double bytes_per_s)
 {
-    find_rivals(folded, on_link);
     double unit = unit_of(on_link);
     int64_t divisor = 0;
     for (share *s = on_link->items; s < on_link->items + on_link->count; s++) {
@@ -65,10 +63,20 @@ static void add_link(ss_folded *folded, ss_pool *pool, const shares *on_link, do
     }
     for (const share *s = on_link->items; divisor > 0 && s < on_link->items + on_link->count; s++)
         if (s->count > 0)
-            SS_PUSH(pool, folded->flows.items[s->flow].route,
-                    (ss_crossing){(int32_t)folded->link_bytes_per_s.count,
-                                  (int32_t)(s->count / divisor)});
+            add_crossing(&folded->flows.items[s->flow].route, pool,
+                         (ss_crossing){(int32_t)folded->link_bytes_per_s.count,
+                                       (int32_t)(s->count / divisor)});
     SS_PUSH(pool, folded->link_bytes_per_s, bytes_per_s / unit / (double)divisor);
+}
+
+static void set_crowding(ss_flow_class *flow, const double *link_bytes_per_s)
+{
+    flow->crowding = 1;
+    for (int64_t i = 0; i < flow->route.count; i++) {
+        ss_crossing crossing = flow->route.items[i];
+        flow->crowding = fmax(flow->crowding,
+                              crossing.times * flow->bytes_per_s / link_bytes_per_s[crossing.link]);
+    }
 }
 
 void ss_fold_routes(ss_folded *folded, ss_pool *pool, const ss_graph *graph,
@@ -94,5 +102,7 @@ void ss_fold_routes(ss_folded *folded, ss_pool *pool, const ss_graph *graph,
     for (int64_t class = 0; class < representatives->count; class ++)
         add_link(folded, pool, &on_class[class],
                  cluster->links.items[representatives->items[class]].bytes_per_s);
+    for (int64_t flow = 0; flow < folded->flows.count; flow++)
+        set_crowding(&folded->flows.items[flow], folded->link_bytes_per_s.items);
     ss_pool_free(scratch);
 }

@@ -1,6 +1,8 @@
 #include "sim/run/recurrence.h"
 
 #include "base/checked.h"
+#include "sim/run/snapshot.h"
+#include "sim/run/stretch.h"
 
 #include <math.h>
 
@@ -14,197 +16,201 @@ enum { LONGEST_PERIOD = 256, LEAST_ITERATIONS = 4 };
 #define OBSERVER_DELAY 1e-4
 
 typedef struct {
-    int64_t iteration;
-    double time_s;
-    uint64_t positions; /* a hash of all that is discrete */
-    double *ages_s;
-    ss_time_spent *spent;
-    double path_s[SS_ACTIVITY_COUNT];
-} snapshot;
-
-typedef struct ss_recurrence {
     ss_run_state *run;
-    int64_t age_count, taken;
-    double last_tick_s, delay_s;
-    bool is_over;
-    snapshot snapshots[LONGEST_PERIOD];
+    ss_pool *pool;
+    ss_alarm look;
+    double last_start_s;
+    int64_t awaited; /* the iteration whose start is observed next */
+    int64_t taken;
+    ss_snapshot snapshots[LONGEST_PERIOD];
+    /* Those of the ranks and the links, and what each had in the iteration before. */
+    SS_VECTOR(ss_margins *) margins;
+    ss_margins *earlier;
 } recurrence;
 
-recurrence *ss_recurrence_new(ss_run_state *run)
+static ss_snapshot *snapshot_at(recurrence *r, int64_t back)
 {
-    const ss_folded *folded = &run->result->folded;
-    for (int64_t class = 0; class < folded->ranks.count; class ++)
-        if (folded->ranks.items[class].program->loop_count < LEAST_ITERATIONS)
-            return NULL;
-    recurrence *r = SS_NEW(run->plan->pool, recurrence, 1);
-    r->run = run;
-    r->age_count = 2 * run->actors.count + 2 * folded->groups.count + 2 * folded->ranks.count;
-    return r;
+    return &r->snapshots[(r->taken - 1 - back) % LONGEST_PERIOD];
 }
 
-static const ss_program *program_of(const ss_actor *actor)
+static double tolerance_s(const recurrence *r, const ss_snapshot *now, const ss_snapshot *then)
 {
-    return actor->rank->class->program;
+    return fmax(TOLERANCE * (now->time_s - then->time_s), 4 * r->run->clock->tick_s);
 }
 
-static bool works_in_loop(const ss_actor *actor)
+/* A host that held nothing up may have got further ahead. */
+static bool is_repeat(const recurrence *r, const ss_snapshot *now, const ss_snapshot *then)
 {
-    return program_of(actor)->per_iteration[actor->stream] > 0;
-}
-
-/* How many more iterations every stream can be moved on by; negative if one is outside its loop. */
-static int64_t room_of(const ss_run_state *run)
-{
-    int64_t room = INT64_MAX;
-    for (int64_t i = 0; i < run->actors.count; i++) {
-        const ss_actor *actor = run->actors.items[i];
-        const ss_program *program = program_of(actor);
-        if (!works_in_loop(actor))
-            continue;
-        if (actor->cursor.index < program->loop_start || actor->cursor.index >= program->loop_end)
-            return -1;
-        /* The last iteration is simulated, since what follows the loop may wait for parts of it. */
-        room = ss_min(room, program->loop_count - 2 - actor->cursor.iteration);
-    }
-    return room;
-}
-
-/* Returns when the oldest transfer under way began. */
-static double note_streams(snapshot *now, const ss_run_state *run)
-{
-    double oldest_s = now->time_s;
-    now->positions = 0;
-    for (int64_t i = 0; i < run->actors.count; i++) {
-        const ss_actor *actor = run->actors.items[i];
-        int64_t lead = works_in_loop(actor) ? actor->cursor.iteration - now->iteration : 0;
-        now->positions =
-            ss_hash(now->positions, SS_HASH_OF(actor->cursor.index, lead, actor->doing));
-        bool is_running = actor->doing == SS_COMPUTING || actor->doing == SS_IN_TRANSFER ||
-                          actor->doing == SS_UNISSUED;
-        now->ages_s[2 * i] = is_running ? now->time_s - actor->since_s : 0;
-        now->ages_s[2 * i + 1] = actor->doing == SS_COMPUTING && actor->stream == SS_COMPUTE_STREAM
-                                     ? actor->rank->result->spent.taken_s - actor->taken_at_start_s
-
-                                     : 0;
-        if (actor->doing == SS_IN_TRANSFER)
-            oldest_s = fmin(oldest_s, actor->since_s);
-    }
-    return oldest_s;
-}
-
-/* What a flow has left to send depends on those that ran beside it: for how long, and when. */
-static void note_past_transfers(double *ages_s, ss_run_state *run, double oldest_s, double now_s)
-{
-    int64_t kept = 0;
-    memset(ages_s, 0, 2 * (size_t)run->result->folded.groups.count * sizeof *ages_s);
-    for (int64_t i = 0; i < run->past_transfers.count; i++) {
-        ss_past_transfer past = run->past_transfers.items[i];
-        double overlap_s = past.end_s - fmax(past.start_s, oldest_s);
-        if (overlap_s <= 0)
-            continue;
-        ages_s[2 * (int64_t)past.group] += overlap_s;
-        ages_s[2 * (int64_t)past.group + 1] +=
-            overlap_s * (now_s - past.end_s) / (now_s - oldest_s);
-        run->past_transfers.items[kept++] = past;
-    }
-    run->past_transfers.count = kept;
-}
-
-static const snapshot *take_snapshot(recurrence *r)
-{
-    ss_run_state *run = r->run;
-    int64_t classes = run->result->folded.ranks.count;
-    const ss_actor *anchor = run->ranks[0].actors[SS_COMPUTE_STREAM];
-    snapshot *now = &r->snapshots[r->taken++ % LONGEST_PERIOD];
-    if (now->ages_s == NULL) {
-        now->ages_s = SS_NEW(run->plan->pool, double, r->age_count);
-        now->spent = SS_NEW(run->plan->pool, ss_time_spent, classes);
-    }
-    now->iteration = anchor->cursor.iteration;
-    now->time_s = ss_now_s();
-    memcpy(now->path_s, anchor->path_s, sizeof now->path_s);
-    for (int64_t class = 0; class < classes; class ++) {
-        ss_count_time(&run->ranks[class]);
-        now->spent[class] = run->ranks[class].result->spent;
-        const ss_rank_state *rank = &run->ranks[class];
-        double *ages_s = now->ages_s + r->age_count - 2 * (class + 1);
-        ages_s[0] = now->time_s - rank->last_done_s;
-        ages_s[1] = now->time_s - rank->sync_s - rank->actors[SS_COMPUTE_STREAM]->host_s;
-    }
-    note_past_transfers(now->ages_s + 2 * run->actors.count, run, note_streams(now, run),
-                        now->time_s);
-    return now;
-}
-
-static bool is_repeat(const recurrence *r, const snapshot *now, const snapshot *then)
-{
-    double tolerance_s = TOLERANCE * (now->time_s - then->time_s);
     if (now->positions != then->positions || now->iteration == then->iteration)
         return false;
-    for (int64_t i = 0; i < r->age_count; i++)
-        if (fabs(now->ages_s[i] - then->ages_s[i]) > tolerance_s)
+    double most_s = tolerance_s(r, now, then);
+    for (int64_t i = 0; i < now->ages_s.count; i++) {
+        double change_s = now->ages_s.items[i] - then->ages_s.items[i];
+        bool is_free_host =
+            i < now->host_waits.count && now->host_waits.items[i] == then->host_waits.items[i];
+        if (change_s > most_s || (change_s < -most_s && !is_free_host))
             return false;
+    }
     return true;
 }
 
-static void move_on(ss_actor *actor, int64_t iterations)
+/* Each period adds as much as the last, and to the totals also as much more as that did. */
+static void skip(recurrence *r, int64_t periods, const ss_snapshot *then, const ss_snapshot *before)
 {
-    const int64_t *per_iteration = program_of(actor)->per_iteration;
-    actor->cursor.iteration += iterations;
-    actor->done += iterations * per_iteration[actor->stream];
-    actor->sync_count += iterations * per_iteration[SS_COMPUTE_STREAM];
-    actor->target += iterations * per_iteration[actor->awaited];
-    for (ss_stream stream = 0; stream < SS_STREAM_COUNT; stream++)
-        actor->issued[stream] += iterations * per_iteration[stream];
+    ss_snapshot *now = snapshot_at(r, 0);
+    double times = (double)periods, least_s = tolerance_s(r, now, then);
+    for (int64_t i = 0; i < now->ages_s.count; i++) {
+        double change_s = now->ages_s.items[i] - then->ages_s.items[i];
+        now->ages_s.items[i] += before != NULL || fabs(change_s) > least_s ? times * change_s : 0;
+    }
+    for (int64_t i = 0; i < now->totals_s.count; i++) {
+        double added_s = now->totals_s.items[i] - then->totals_s.items[i];
+        double more_s =
+            before == NULL ? 0 : added_s - (then->totals_s.items[i] - before->totals_s.items[i]);
+        now->totals_s.items[i] += times * (added_s + (times + 1) / 2 * more_s);
+    }
+    now->iteration += periods * (now->iteration - then->iteration);
+    now->time_s += times * (now->time_s - then->time_s);
+    ss_restore_snapshot(r->run, now);
+    r->taken = 0;
 }
 
-static void skip(ss_run_state *run, const snapshot *now, const snapshot *then, int64_t periods)
+static bool drifts_evenly(const recurrence *r, const ss_snapshot *now, const ss_snapshot *then,
+                          const ss_snapshot *before)
 {
-    double times = (double)periods;
-    int64_t iterations = periods * (now->iteration - then->iteration);
-    run->clock_offset_s += times * (now->time_s - then->time_s);
-    for (int64_t i = 0; i < run->actors.count; i++) {
-        ss_actor *actor = run->actors.items[i];
-
-        for (int activity = 0; activity < SS_ACTIVITY_COUNT; activity++)
-            actor->path_s[activity] += times * (now->path_s[activity] - then->path_s[activity]);
-        if (works_in_loop(actor))
-            move_on(actor, iterations);
+    if (now->positions != then->positions || then->positions != before->positions ||
+        now->iteration - before->iteration != 2)
+        return false;
+    double most_s = 4 * r->run->clock->tick_s;
+    for (int64_t i = 0; i < now->ages_s.count; i++) {
+        double change_s = now->ages_s.items[i] - then->ages_s.items[i];
+        double expected_s =
+            i < now->first_fixed ? then->ages_s.items[i] - before->ages_s.items[i] : 0;
+        if (fabs(change_s - expected_s) > most_s)
+            return false;
     }
+    return fabs(now->time_s - 2 * then->time_s + before->time_s) <= most_s;
+}
+
+/* How many more iterations keep every margin on its side of zero. */
+static int64_t iterations_alike(const recurrence *r, int64_t most)
+{
+    double alike = (double)most, least_s = 4 * r->run->clock->tick_s;
+    for (int64_t which = 0; which < r->margins.count; which++) {
+        const ss_margins *now = r->margins.items[which], *then = &r->earlier[which];
+        if (now->order != then->order || now->times_s.count != then->times_s.count)
+            return 0;
+        for (int64_t i = 0; i < now->times_s.count; i++) {
+            double margin_s = now->times_s.items[i], change_s = margin_s - then->times_s.items[i];
+            if (fabs(change_s) <= least_s)
+                continue;
+            if (margin_s * then->times_s.items[i] < 0 || fabs(margin_s) <= least_s)
+                return 0;
+            if (margin_s * change_s < 0)
+                alike = fmin(alike, (fabs(margin_s) - least_s) / fabs(change_s));
+        }
+    }
+    return (int64_t)alike;
+}
+
+/* What is under way must not end in the iterations that are skipped, unless it did in the last. */
+static void close_margins(const recurrence *r)
+{
+    const ss_run_state *run = r->run;
+    double now_s = run->clock->now_s;
     for (int64_t class = 0; class < run->result->folded.ranks.count; class ++) {
         ss_rank_state *rank = &run->ranks[class];
-        rank->sync_count += iterations * rank->class->program->per_iteration[SS_COMPUTE_STREAM];
-        ss_time_spent *spent = &rank->result->spent;
-        const ss_time_spent *a = &now->spent[class], *b = &then->spent[class];
-        spent->compute_s += times * (a->compute_s - b->compute_s);
-        spent->exposed_s += times * (a->exposed_s - b->exposed_s);
-        spent->host_s += times * (a->host_s - b->host_s);
-        spent->comm_s += times * (a->comm_s - b->comm_s);
-        spent->forward_s += times * (a->forward_s - b->forward_s);
+        for (int i = 1; i < rank->stream_count; i++)
+            if (rank->streams[i].ending != NULL && isfinite(rank->streams[i].ending->time_s))
+                ss_note_margin(&rank->margins, rank->streams[i].ending->time_s - now_s, 0);
+    }
+    for (int64_t which = 0; which < r->margins.count; which++)
+        ss_note_moment(r->margins.items[which], now_s, 0);
+}
+
+static void open_margins(const recurrence *r, bool are_wanted)
+{
+    for (int64_t which = 0; which < r->margins.count; which++) {
+        ss_margins *now = r->margins.items[which], older = r->earlier[which];
+        r->earlier[which] = *now;
+        older.times_s.count = 0;
+        *now = (ss_margins){are_wanted ? r->pool : NULL, older.times_s, 0, r->run->clock->now_s};
     }
 }
 
-static void observe(void *data)
+/* Returns whether more may be gained by looking again. */
+static bool try_to_skip(recurrence *r, int64_t room)
+{
+    r->taken++;
+    ss_snapshot *now = snapshot_at(r, 0);
+    ss_take_snapshot(now, r->pool, r->run);
+    for (int64_t back = 1; back < ss_min(r->taken, LONGEST_PERIOD); back++) {
+        const ss_snapshot *then = snapshot_at(r, back);
+        if (is_repeat(r, now, then)) {
+            skip(r, room / (now->iteration - then->iteration), then, NULL);
+            return false;
+        }
+    }
+    if (r->taken >= 3 && drifts_evenly(r, now, snapshot_at(r, 1), snapshot_at(r, 2))) {
+        int64_t alike = iterations_alike(r, room);
+        if (alike > 2) /* it then takes two iterations to see the drift again */
+            skip(r, alike, snapshot_at(r, 1), snapshot_at(r, 2));
+    }
+    return true;
+}
+
+static void await_iteration(recurrence *r, int64_t iteration)
+{
+    ss_run_state *run = r->run;
+    r->awaited = iteration;
+    ss_rank_state *first = run->ranks;
+    if (iteration >= first->steps->last_iteration)
+        return;
+    run->observed_count = first->steps->before_loop.issued[SS_COMPUTE_STREAM] +
+                          iteration * first->steps->per_iteration.issued[SS_COMPUTE_STREAM];
+    first->awaited_count = ss_min(first->awaited_count, run->observed_count);
+    ss_stir(first->streams);
+}
+
+static void look(void *data)
 {
     recurrence *r = data;
-    ss_sleep(r->delay_s);
-    int64_t room = room_of(r->run);
-    if (room < 0 || r->is_over)
-        return;
-    const snapshot *now = take_snapshot(r);
-    for (int64_t back = 1; back < ss_min(r->taken, LONGEST_PERIOD) && !r->is_over; back++) {
-        const snapshot *then = &r->snapshots[(r->taken - 1 - back) % LONGEST_PERIOD];
-        r->is_over = is_repeat(r, now, then);
-        if (r->is_over)
-            skip(r->run, now, then, room / (now->iteration - then->iteration));
-    }
+    ss_run_state *run = r->run;
+    for (int64_t class = 0; class < run->result->folded.ranks.count; class ++)
+        ss_catch_up(&run->ranks[class]);
+    close_margins(r);
+    int64_t room = ss_room_in_loops(run);
+    bool goes_on = room < 0 || try_to_skip(r, room);
+    open_margins(r, goes_on && room > LEAST_ITERATIONS);
+    if (goes_on)
+        await_iteration(r, ss_max(r->awaited, run->ranks->streams->progress.at.iteration) + 1);
 }
 
-void ss_recurrence_tick(recurrence *r)
+static void begin_iteration(void *data)
 {
-    r->delay_s =
-        fmax(OBSERVER_DELAY * (ss_now_s() - r->last_tick_s), 16 * r->run->flows->precision_s);
-    r->last_tick_s = ss_now_s();
-    if (!r->is_over)
-        ss_spawn(r->run->plan->pool, r->run->flows, observe, r);
+    recurrence *r = data;
+    ss_clock *clock = r->run->clock;
+    double delay_s = fmax(OBSERVER_DELAY * (clock->now_s - r->last_start_s), 16 * clock->tick_s);
+    r->last_start_s = clock->now_s;
+    ss_alarm_at(clock, &r->look, clock->now_s + delay_s);
+}
+
+void ss_watch_for_repeats(ss_run_state *run, ss_pool *pool)
+{
+    int64_t classes = run->result->folded.ranks.count;
+    for (int64_t class = 0; class < classes; class ++)
+        if (run->ranks[class].steps->last_iteration + 1 < LEAST_ITERATIONS ||
+            run->ranks[class].steps->per_iteration.issued[SS_COMPUTE_STREAM] == 0)
+            return;
+    recurrence *r = SS_NEW(pool, recurrence, 1);
+    r->run = run;
+    r->pool = pool;
+    r->look = (ss_alarm){.ring = look, .data = r};
+    for (int64_t class = 0; class < classes; class ++)
+        SS_PUSH(pool, r->margins, &run->ranks[class].margins);
+    for (int64_t link = 0; link < run->contention->network->link_bytes_per_s.count; link++)
+        SS_PUSH(pool, r->margins, &run->contention->links[link].margins);
+    r->earlier = SS_NEW(pool, ss_margins, r->margins.count);
+    run->observer = (ss_alarm){.ring = begin_iteration, .data = r};
+    await_iteration(r, 0);
 }

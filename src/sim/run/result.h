@@ -3,6 +3,7 @@
 #define SS_SIM_RUN_RESULT_H
 
 #include "sim/fold/fold.h"
+#include "sim/run/steps.h"
 
 typedef struct {
     double compute_s; /* waiting for its own host included */
@@ -10,7 +11,6 @@ typedef struct {
     double exposed_s; /* with a transfer under way and nothing computing */
     double comm_s;    /* with a transfer under way */
     double forward_s;
-    double taken_s; /* of the GPU, by transfers; compute that overlaps them loses as much */
 } ss_time_spent;
 
 /* How one class of ranks fared in one part. Times count from the start of the step. */
@@ -31,6 +31,8 @@ typedef struct {
 
 typedef struct {
     ss_folded folded;
+    const ss_steps *steps; /* per program */
+    int64_t *route_of;     /* per class of flows; -1 if it can meet no rival */
     ss_class_result *classes;
     double end_s;
     SS_VECTOR(ss_event) events;

@@ -1,11 +1,12 @@
 #include "sim/run/simulate.h"
 
-#include "sim/run/actors.h"
+#include "sim/run/network.h"
+#include "sim/run/streams.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* Keeps the actors' stacks within a few GiB. */
+/* Keeps the time and the memory of a simulation within reason. */
 enum { MOST_CLASSES = 1 << 15 };
 
 /* A class's operations one after another, each alone. Also counts them. */
@@ -15,7 +16,7 @@ static double serial_s(double *events, const ss_folded *folded, const ss_rank_cl
     double sum_s = 0;
     for (int64_t i = 0; i < program->ops.count; i++) {
         const ss_op *op = &program->ops.items[i];
-        double times = (double)ss_times_run(program, i);
+        double times = (double)program->times[i];
         *events += ss_is_work(op) ? times : 0;
         sum_s += times * (ss_kernel_s(op, class->gpu) + op->host_s);
     }
@@ -39,17 +40,18 @@ static int check_classes(int64_t count, ss_sim_options options, ss_error *err)
     return SS_OK;
 }
 
-static int start_engine(ss_flows *flows, const ss_sim_result *result, const ss_plan *plan,
-                        ss_sim_options options, ss_error *err)
+static int start_engine(ss_sim_result *result, const ss_plan *plan, ss_sim_options options,
+                        ss_error *err)
 {
-    ss_folded parts[SS_MAX_PARTS] = {{0}};
+    ss_flow_network *network = SS_NEW(plan->pool, ss_flow_network, 1);
     double longest_s = 0, events = 0;
     for (int part = 0; part < plan->part_count; part++) {
-        parts[part] = result->parts[part].folded;
-        SS_TRY(check_classes(parts[part].ranks.count, options, err));
-        for (int64_t class = 0; class < parts[part].ranks.count; class ++)
-            longest_s =
-                fmax(longest_s, serial_s(&events, &parts[part], &parts[part].ranks.items[class]));
+        const ss_folded *folded = &result->parts[part].folded;
+        SS_TRY(check_classes(folded->ranks.count, options, err));
+        for (int64_t class = 0; class < folded->ranks.count; class ++)
+            longest_s = fmax(longest_s, serial_s(&events, folded, &folded->ranks.items[class]));
+        ss_add_to_network(network, plan->pool, &result->parts[part], options.keeps_everything);
+        result->parts[part].steps = ss_steps_of(plan, part);
     }
     for (int64_t link = 0; link < result->link_busy_s.count; link++)
         longest_s = fmax(longest_s, result->link_busy_s.items[link]);
@@ -61,7 +63,8 @@ static int start_engine(ss_flows *flows, const ss_sim_result *result, const ss_p
     if (!(longest_s < 1e30))
         return ss_invalid(err,
                           "the step would take longer than the limit of 1e30 s; check the rates");
-    return ss_flows_start(flows, plan->pool, parts, plan->part_count, longest_s, err);
+    result->flows = SS_NEW(plan->pool, ss_flows, 1);
+    return ss_flows_start(result->flows, network, longest_s, err);
 }
 
 const ss_class_result *ss_last_to_end(const ss_part_result *part)
@@ -90,7 +93,6 @@ static void set_starts(ss_part_result *ending, const ss_part_result *first, bool
 
 static int run_parts(ss_sim_result *out, const ss_plan *plan, ss_error *err)
 {
-    ss_sim_options options = out->options;
     for (int part = 0; part < plan->part_count; part++) {
         ss_part_result *result = &out->parts[part];
         result->classes = SS_NEW(plan->pool, ss_class_result, result->folded.ranks.count);
@@ -98,13 +100,11 @@ static int run_parts(ss_sim_result *out, const ss_plan *plan, ss_error *err)
             set_starts(result, &out->parts[0], plan->parts[part].starts_together,
                        plan->k->launch_queue * plan->operator_s);
         ss_run_state run = {.plan = plan,
-                            .part = part,
-                            .flows = &out->flows,
                             .result = result,
-                            .err = err,
-                            .records_events = options.records_events,
-                            .may_skip = !options.keeps_everything && !options.records_events};
-        SS_TRY(ss_run_actors(&run));
+                            .records_events = out->options.records_events,
+                            .keeps_everything = out->options.keeps_everything,
+                            .err = err};
+        SS_TRY(ss_run_streams(&run, out->flows, plan->parts[part].program_of));
         result->end_s = ss_last_to_end(result)->end_s;
     }
     return SS_OK;
@@ -119,7 +119,7 @@ int ss_simulate(ss_sim_result *out, const ss_plan *plan, ss_sim_options options,
         SS_TRY(ss_fold(&out->parts[part].folded, &out->link_busy_s, plan, part,
                        part > 0 ? &out->parts[0].folded : NULL, options.keeps_everything, err));
     SS_TRY(ss_comm_review(plan->comm, plan->scenario, err));
-    SS_TRY(start_engine(&out->flows, out, plan, options, err));
+    SS_TRY(start_engine(out, plan, options, err));
     return run_parts(out, plan, err);
 }
 
@@ -170,6 +170,8 @@ int ss_simulate_waiting(ss_sim_result *out, const ss_sim_result *first, const ss
     *out = (ss_sim_result){.flows = first->flows,
                            .options.keeps_everything = first->options.keeps_everything};
     for (int part = 0; part < plan->part_count; part++)
-        out->parts[part].folded = delayed(plan->pool, &first->parts[part].folded, extra_wait_s);
+        out->parts[part] =
+            (ss_part_result){delayed(plan->pool, &first->parts[part].folded, extra_wait_s),
+                             first->parts[part].steps, .route_of = first->parts[part].route_of};
     return run_parts(out, plan, err);
 }

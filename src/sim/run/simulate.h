@@ -1,4 +1,4 @@
-/* Runs a plan on SimGrid. Call it once, in a child process. */
+/* Runs a plan on SimGrid. Call it in a child process. */
 #ifndef SS_SIM_RUN_SIMULATE_H
 #define SS_SIM_RUN_SIMULATE_H
 
@@ -8,14 +8,15 @@
 #define SS_MAX_TRACE_EVENTS 2000000
 
 typedef struct {
-    bool keeps_everything; /* no folding of ranks, and no skipping of micro-batches */
+    bool keeps_everything; /* no folding, skipping or private transfers, and SimGrid gets every flow
+                            */
     bool records_events;
 } ss_sim_options;
 
 typedef struct {
     ss_part_result parts[SS_MAX_PARTS];
     ss_reals link_busy_s; /* by the cluster's link numbers */
-    ss_flows flows;
+    ss_flows *flows;
     ss_sim_options options;
 } ss_sim_result;
 

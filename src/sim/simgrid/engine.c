@@ -46,6 +46,13 @@ static void lift_file_size_limit(void)
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+static bool has_started;
+
+bool ss_engine_has_started(void)
+{
+    return has_started;
+}
+
 static void start(const ss_engine_setup *setup)
 {
     char precision[64];
@@ -58,6 +65,7 @@ static void start(const ss_engine_setup *setup)
                     IS_SANITIZED ? "--cfg=contexts/factory:thread" : NULL, NULL};
     int argc = SS_COUNT(argv) - 2 + IS_SANITIZED;
     simgrid_init(&argc, argv);
+    has_started = true;
 }
 
 int ss_engine_start(ss_pool *pool, const ss_engine_setup *setup, ss_error *err)

@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef struct {
@@ -15,5 +16,7 @@ typedef struct {
 
 /* Starts the engine with links that have no latency cost and share fairly, and loads the XML. */
 int ss_engine_start(ss_pool *pool, const ss_engine_setup *setup, ss_error *err);
+
+bool ss_engine_has_started(void);
 
 #endif

@@ -139,6 +139,8 @@ static int start_server(const cJSON **inventory, probe *p, const char *xml, cons
     ss_pool *pool = p->routing.pool;
     SS_TRY(ss_unnamed_file(&p->log, pool, err));
     ss_pool_adopt(pool, p, release_probe);
+    if (ss_engine_has_started()) /* the server needs one of its own */
+        ss_child_start_over();
     SS_TRY(ss_child_fork(&p->server, err));
     if (p->server.pid == 0)
         ss_serve_platform(&p->server, &(ss_engine_setup){xml, folder, 1e-9, p->log});

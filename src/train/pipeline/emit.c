@@ -76,6 +76,7 @@ static void emit_passes(const emitter *e, int64_t first, int64_t end)
 {
     for (int64_t i = first; i < end; i++)
         exchange(e, e->actions.items[i], true);
+    ss_end_routine(e->passes->builder); /* receives wait for marks that differ from turn to turn */
     if (end - first == 2 && e->pipeline->size.wants_pairs)
         ss_run_pair(e->passes, turn_at(e, first), turn_at(e, first + 1));
     else
@@ -97,6 +98,7 @@ static void emit_until(emitter *e, int64_t end)
             emit_passes(e, first, e->next);
         else
             ss_tend_chunk(e->passes, turn_at(e, first));
+        ss_end_routine(e->passes->builder);
     }
 }
 

@@ -58,6 +58,6 @@ int ss_append_gains(ss_buffer *out, const ss_row *row, int workers, ss_error *er
         return SS_OK;
     ss_append(out, "\nThe time with twice the speed of\n");
     return ss_run_jobs(&(ss_jobs){SS_COUNT(doublings), workers, simulate_doubled, take_doubled,
-                                  &(inquiry){out, row}},
+                                  &(inquiry){out, row}, NULL},
                        err);
 }
