@@ -10,4 +10,5 @@ libsimshard_a_SOURCES += \
 	src/comm/rings.c \
 	src/comm/rings.h \
 	src/comm/traffic.c \
-	src/comm/traffic.h
+	src/comm/traffic.h \
+	src/comm/window.h

@@ -33,7 +33,7 @@ static int read_ring(ss_comm *comm, const ss_scenario *scenario, ss_error *err)
 int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
                  const ss_constants *k, ss_error *err)
 {
-    *out = (ss_comm){.tracer.cluster = cluster,
+    *out = (ss_comm){.tracer = {cluster, ss_whole_window(cluster->ranks)},
                      .k = k,
                      .is_ideal = ss_is(scenario, SS_KEY_COMM_MODEL, "ideal"),
                      .algorithm = (ss_algorithm)ss_choice(scenario, SS_KEY_ALGORITHM),
@@ -75,16 +75,29 @@ double ss_comm_wait_s(const ss_comm *comm)
     return comm->is_ideal ? 0 : comm->k->network_wait_s;
 }
 
-/* The footprint, without slow parts, of such a group in the first nodes of its type. */
-static int typical_footprint(ss_footprint *out, ss_comm *comm, ss_pattern pattern, ss_group group,
-                             ss_error *err)
+static uint64_t hash_relay(const ss_shares *relay, int64_t members)
 {
+    if (relay == NULL)
+        return 0;
+    size_t bytes = (size_t)members * sizeof(double),
+           across_bytes = bytes / (size_t)relay->relay_width;
+    uint64_t hash = ss_hash_words(ss_hash_words(0, relay->sent, bytes), relay->received, bytes);
+    return ss_hash_words(ss_hash_words(hash, relay->sent_across, across_bytes),
+                         relay->received_across, across_bytes);
+}
+
+/* The footprint, without slow parts, of such a group in the first nodes of its type. */
+static int typical_footprint(ss_footprint *out, ss_comm *comm, const ss_transfer *transfer,
+                             ss_group group, ss_error *err)
+{
+    ss_pattern pattern = ss_pattern_of(transfer);
     ss_cluster *cluster = comm->tracer.cluster;
     group.first = ss_cluster_typical_start(cluster, group.first, ss_member(group, group.count - 1));
-    uint64_t key = SS_HASH_OF(pattern, group.first, group.stride, group.count);
+    uint64_t key = ss_hash(SS_HASH_OF(pattern, group.first, group.stride, group.count),
+                           hash_relay(transfer->relay, group.count));
     int64_t index = ss_map_find(&comm->footprint_index, key);
     if (index < 0) {
-        SS_TRY(ss_trace(&comm->tracer, pattern, group, NULL, err));
+        SS_TRY(ss_trace(&comm->tracer, pattern, group, transfer->relay, err));
         ss_footprint typical = comm->tracer.footprint;
         memcpy(typical.busy_s, typical.nominal_s, sizeof typical.busy_s);
         index = ss_map_intern(cluster->pool, &comm->footprint_index, key, comm->footprints.count);
@@ -139,13 +152,13 @@ static int choose_cheapest(ss_comm *comm, ss_transfer *transfer, ss_group group,
     ss_transfer trial = *transfer;
     ss_footprint shape, footprint;
     trial.algorithm = SS_RING;
-    SS_TRY(typical_footprint(&shape, comm, ss_pattern_of(&trial), group, err));
+    SS_TRY(typical_footprint(&shape, comm, &trial, group, err));
     double best_s = INFINITY;
     bool best_obeys = false;
     for (trial.algorithm = SS_RING; trial.algorithm < SS_DIRECT; trial.algorithm++) {
         if (!is_candidate(comm, &trial, &shape))
             continue;
-        SS_TRY(typical_footprint(&footprint, comm, ss_pattern_of(&trial), group, err));
+        SS_TRY(typical_footprint(&footprint, comm, &trial, group, err));
         for (trial.protocol = SS_LL; trial.protocol <= SS_SIMPLE; trial.protocol++) {
             bool obeys = trial.protocol == comm->protocol;
             if (!allows_protocol(&trial, &footprint) || obeys < best_obeys)
@@ -185,7 +198,7 @@ int ss_comm_typical(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_grou
 {
     ss_footprint footprint;
     SS_TRY(ss_comm_choose(comm, transfer, group, err));
-    SS_TRY(typical_footprint(&footprint, comm, ss_pattern_of(transfer), group, err));
+    SS_TRY(typical_footprint(&footprint, comm, transfer, group, err));
     *out = ss_comm_price(comm, transfer, &footprint);
     return SS_OK;
 }

@@ -26,6 +26,7 @@ typedef struct {
     bool is_pair; /* a sendrecv from the first member to the second alone */
     ss_algorithm algorithm;
     ss_protocol protocol;
+    const ss_shares *relay; /* of an all_to_all in two hops, per byte; or NULL */
 } ss_transfer;
 
 ss_pattern ss_pattern_of(const ss_transfer *transfer);

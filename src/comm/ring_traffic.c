@@ -174,6 +174,19 @@ static int64_t in_tree(int tree, int64_t node, int64_t nodes)
     return tree == 0 ? node : nodes % 2 == 0 ? nodes - 1 - node : (node + 1) % nodes;
 }
 
+/* Over both trees an inner node has four neighbours, each for half of the buffer. */
+static int connect_evenly(ss_tracer *tracer)
+{
+    const ss_run *runs = tracer->runs.items;
+    for (int64_t node = 0, nodes = tracer->runs.count; node < nodes; node++) {
+        SS_TRY(connect_runs(tracer, runs[node], runs[(node + 1) % nodes], 1));
+        SS_TRY(connect_runs(tracer, runs[(node + 1) % nodes], runs[node], 1));
+    }
+    tracer->footprint.inter_node_bytes *=
+        1 - 1 / tracer->footprint.nodes; /* the roots have no parents */
+    return SS_OK;
+}
+
 int ss_trace_tree(ss_tracer *tracer, bool uses_nvls)
 {
     const ss_run *runs = tracer->runs.items;
@@ -186,6 +199,8 @@ int ss_trace_tree(ss_tracer *tracer, bool uses_nvls)
         local_flow up_and_down = {.bytes = 1, .leaving = leaving, .is_two_way = true};
         SS_TRY(walk_node(tracer, *run, uses_nvls ? &through_switch : &up_and_down));
     }
+    if (tracer->cluster->is_uniform && tracer->footprint.nodes >= SS_EVEN_TREE_NODES)
+        return connect_evenly(tracer);
     for (int tree = 0; tree < 2; tree++)
         for (int64_t node = 1; node < nodes; node++) {
             ss_run child = runs[in_tree(tree, node, nodes)];

@@ -3,6 +3,8 @@
 #include "base/checked.h"
 #include "platform/rail.h"
 
+#include <math.h>
+
 static void raise_to(double *value, double least)
 {
     if (*value < least)
@@ -75,33 +77,61 @@ static int trace_pat(ss_tracer *tracer)
     return SS_OK;
 }
 
-/* Cuts the group into runs, and starts the footprint with their shape. */
-static void find_runs(ss_tracer *tracer, ss_group group)
+/* Returns how many members they hold. */
+static int64_t find_runs(ss_tracer *tracer, ss_group group, ss_window window)
 {
-    const ss_cluster *cluster = tracer->cluster;
+    int64_t members = 0;
     tracer->group = group;
     tracer->runs.count = 0;
-    tracer->footprint = (ss_footprint){.ranks = (double)group.count};
     if (group.stride < 0)
         group = (ss_group){ss_member(group, group.count - 1), -group.stride, group.count};
-    for (int64_t first = 0, count = 0; first < group.count; first += count) {
-        ss_place at = ss_cluster_place(cluster, ss_member(group, first));
+    for (int64_t first = 0, count = 0; first < group.count;
+         first = ss_next_kept(window, group, first + count)) {
+        ss_place at = ss_cluster_place(tracer->cluster, ss_member(group, first));
         count = ss_min(ss_ceil_div(at.type->each[SS_RANKS] - at.local, group.stride),
                        group.count - first);
-        SS_PUSH(cluster->pool, tracer->runs, (ss_run){first, count, at});
-        tracer->footprint.nodes++;
-        tracer->footprint.nvlink_nodes +=
-            at.type->intra == SS_NVSWITCH || at.type->intra == SS_MESH;
-        tracer->footprint.node_types |= UINT64_C(1) << (at.type - cluster->machine.types);
-        raise_to(&tracer->footprint.ranks_per_node, (double)count);
+        SS_PUSH(tracer->cluster->pool, tracer->runs, (ss_run){first, count, at});
+        members += count;
+    }
+    return members;
+}
+
+/* Each run stands for so many. */
+static void start_footprint(ss_tracer *tracer, double repeats)
+{
+    ss_footprint *footprint = &tracer->footprint;
+    *footprint = (ss_footprint){.ranks = (double)tracer->group.count};
+    for (const ss_run *run = tracer->runs.items; run <= SS_LAST(tracer->runs); run++) {
+        const ss_node_type *type = run->at.type;
+        footprint->nodes += repeats;
+        footprint->nvlink_nodes += repeats * (type->intra == SS_NVSWITCH || type->intra == SS_MESH);
+        footprint->node_types |= UINT64_C(1) << (type - tracer->cluster->machine.types);
+        raise_to(&footprint->ranks_per_node, (double)run->count);
     }
 }
 
-static int trace_pattern(ss_tracer *tracer, ss_pattern pattern, ss_group group,
-                         const ss_shares *shares, ss_error *err)
+static int trace_relay(ss_tracer *tracer, const ss_shares *shares)
 {
-    tracer->err = err;
-    find_runs(tracer, group);
+    ss_group all = tracer->group;
+    int64_t width = shares->relay_width, runs = all.count / width;
+    for (int64_t first = 0; first < all.count; first += width) {
+        find_runs(tracer, (ss_group){ss_member(all, first), all.stride, width}, tracer->window);
+        SS_TRY(ss_trace_all_to_all(
+            tracer, &(ss_shares){.sent = shares->sent + first, shares->received + first}));
+    }
+    for (int64_t place = 0; runs > 1 && place < width; place++) {
+        find_runs(tracer, (ss_group){ss_member(all, place), all.stride * width, runs},
+                  tracer->window);
+        SS_TRY(ss_trace_all_to_all(
+            tracer, &(ss_shares){.sent = shares->sent_across, shares->received_across}));
+    }
+    /* For its latency, a member has only so many peers. */
+    tracer->footprint.ranks = fmax(tracer->footprint.ranks_per_node, (double)(width + runs - 1));
+    return SS_OK;
+}
+
+static int trace_runs(ss_tracer *tracer, ss_pattern pattern, const ss_shares *shares)
+{
     switch (pattern) {
     case SS_PATTERN_RING:
     case SS_PATTERN_CHAIN:
@@ -110,14 +140,34 @@ static int trace_pattern(ss_tracer *tracer, ss_pattern pattern, ss_group group,
     case SS_PATTERN_NVLS:
         return ss_trace_tree(tracer, pattern == SS_PATTERN_NVLS);
     case SS_PATTERN_PAT:
-        return trace_pat(tracer);
+        /* Without links between NICs, it loads each as a ring does. */
+        return tracer->cluster->is_uniform ? ss_trace_ring(tracer, true) : trace_pat(tracer);
     case SS_PATTERN_ALL_TO_ALL:
-        return ss_trace_all_to_all(tracer, shares);
+        return shares != NULL && shares->relay_width > 0 ? trace_relay(tracer, shares)
+                                                         : ss_trace_all_to_all(tracer, shares);
     case SS_PATTERN_SHIFT:
         return trace_shift(tracer, 1, 1);
     default:
         return ss_trace_send(tracer, 0, 1, 1);
     }
+}
+
+static int trace_pattern(ss_tracer *tracer, ss_pattern pattern, ss_group group,
+                         const ss_shares *shares, ss_error *err)
+{
+    tracer->err = err;
+    double repeats = (double)group.count / (double)find_runs(tracer, group, tracer->window);
+    bool is_tree = pattern == SS_PATTERN_TREE || pattern == SS_PATTERN_NVLS;
+    if (is_tree && repeats > 1 && repeats * (double)tracer->runs.count < SS_EVEN_TREE_NODES) {
+        find_runs(tracer, group, ss_whole_window(tracer->cluster->ranks)); /* its nodes differ */
+        repeats = 1;
+    }
+    start_footprint(tracer, repeats);
+    SS_TRY(trace_runs(tracer, pattern, shares));
+    tracer->footprint.pcie_peers_s *= repeats;
+    tracer->footprint.intra_node_bytes *= repeats;
+    tracer->footprint.inter_node_bytes *= repeats;
+    return SS_OK;
 }
 
 static void forget_loads(ss_tracer *tracer)

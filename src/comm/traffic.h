@@ -14,8 +14,8 @@
 #ifndef SS_COMM_TRAFFIC_H
 #define SS_COMM_TRAFFIC_H
 
-#include "comm/group.h"
 #include "comm/rings.h"
+#include "comm/window.h"
 #include "platform/cluster.h"
 
 /* Who sends to whom. */
@@ -30,6 +30,10 @@ typedef enum {
     SS_PATTERN_PAIR,  /* the first member to the second */
     SS_PATTERN_COUNT
 } ss_pattern;
+
+/* On a uniform cluster, a tree of so many nodes loads each as it does all but a few: as an inner
+ * one. */
+enum { SS_EVEN_TREE_NODES = 32 };
 
 /* It has no padding, so that it can be hashed. */
 typedef struct {
@@ -48,6 +52,12 @@ typedef struct {
 /* What each member of an uneven all_to_all sends and receives, itself included. */
 typedef struct {
     const double *sent, *received;
+    /*
+     * A "relay" has two hops that run at once. The above is then among each run of so many members,
+     * and the two below, for each run, are among the members in the same place of all runs.
+     */
+    int64_t relay_width;
+    const double *sent_across, *received_across;
 } ss_shares;
 
 /* The members of a group that share a node. */
@@ -58,6 +68,7 @@ typedef struct {
 
 typedef struct {
     ss_cluster *cluster;
+    ss_window window;
     bool is_rank_order; /* one ring, in rank order */
     ss_integers order;  /* one ring, for nodes with so many members */
     bool order_was_used;
@@ -65,7 +76,7 @@ typedef struct {
 
     /* The last trace. */
     ss_group group;
-    SS_VECTOR(ss_run) runs;
+    SS_VECTOR(ss_run) runs; /* those that are kept */
     ss_error *err;
     ss_footprint footprint;
     ss_integers touched;

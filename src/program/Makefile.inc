@@ -13,5 +13,7 @@ libsimshard_a_SOURCES += \
 	src/program/plan.h \
 	src/program/program.c \
 	src/program/program.h \
+	src/program/repeats.c \
+	src/program/repeats.h \
 	src/program/shape.c \
 	src/program/shape.h

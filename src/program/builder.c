@@ -59,6 +59,16 @@ ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t ident
     return op;
 }
 
+ss_op ss_relay_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identity,
+                  const ss_shares *shares, int64_t unit_bytes, int64_t member)
+{
+    ss_op op = message_op(plan, (ss_channel){axis, stream, false},
+                          (ss_message){.op = SS_ALL_TO_ALL, .bytes = unit_bytes, .relay = shares},
+                          identity);
+    op.bytes = ss_to_size(shares->sent[member] * (double)unit_bytes);
+    return op;
+}
+
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes)
 {
     return bytes == 0 ? (ss_op){.kind = SS_KERNEL}

@@ -54,6 +54,10 @@ ss_op ss_transfer_op(ss_plan *plan, ss_channel channel, ss_collective op, int64_
 ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identity,
                    int64_t sent_bytes, int64_t received_bytes);
 
+/* An all_to_all in two hops. `shares` are per byte of `unit_bytes`, and equal on all ranks. */
+ss_op ss_relay_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identity,
+                  const ss_shares *shares, int64_t unit_bytes, int64_t member);
+
 /* The two ends of a message to the rank `offset` away from its sender. */
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);

@@ -24,7 +24,8 @@ ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message)
     const ss_message *item = &plan->messages.items[message];
     return (ss_transfer){.op = item->op,
                          .bytes = (double)item->bytes,
-                         .is_pair = plan->channels.items[item->channel].is_pair};
+                         .is_pair = plan->channels.items[item->channel].is_pair,
+                         .relay = item->relay};
 }
 
 /* The most ranks that lie between two which communicate. */
@@ -73,6 +74,7 @@ int ss_plan_set_mesh(ss_plan *plan, ss_mesh mesh, ss_error *err)
 {
     plan->mesh = mesh;
     plan->mesh.ranks = plan->cluster->ranks;
+    plan->window = ss_whole_window(plan->mesh.ranks);
     return ss_mesh_complete(&plan->mesh, plan->pool, err);
 }
 

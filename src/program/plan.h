@@ -42,6 +42,7 @@ typedef struct {
     ss_mesh mesh;
     ss_part parts[SS_MAX_PARTS];
     int part_count;
+    ss_window window; /* the whole, until the workload has planned */
     SS_VECTOR(ss_channel) channels;
     SS_VECTOR(ss_message) messages;
     ss_map channel_index, message_index;

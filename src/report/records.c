@@ -75,18 +75,18 @@ void ss_append_verdict_json(ss_buffer *out, const ss_shortlist *list)
 void ss_append_ranks(ss_buffer *out, const ss_sweep *sweep, const ss_outcome *outcome,
                      int64_t point)
 {
-    const ss_rank_figures *ranks = &outcome->ranks;
+    const ss_rank_figures *ranks = &outcome->kept;
     bool has_memory = !isnan(outcome->values[SS_COLUMN_PEAK_HBM]);
     for (int64_t rank = 0; rank < outcome->plan->mesh.ranks; rank++) {
         double values[] = {(double)point,
                            (double)rank,
                            (double)ss_cluster_node(outcome->plan->cluster, rank),
-                           ranks->compute_s[rank],
-                           ranks->exposed_s[rank],
+                           ranks->compute_s[ss_figures_index(outcome, rank)],
+                           ranks->exposed_s[ss_figures_index(outcome, rank)],
                            ss_idle_s(outcome, rank),
-                           ranks->optimizer_s[rank],
-                           has_memory ? ranks->hbm_bytes[rank] : NAN,
-                           has_memory ? ranks->ddr_bytes[rank] : NAN};
+                           ranks->optimizer_s[ss_figures_index(outcome, rank)],
+                           has_memory ? ranks->hbm_bytes[ss_figures_index(outcome, rank)] : NAN,
+                           has_memory ? ranks->ddr_bytes[ss_figures_index(outcome, rank)] : NAN};
         ss_short_text texts[SS_COUNT(values)];
         const char *cells[SS_RANK_COLUMN_COUNT] = {
             [SS_RANK_FINGERPRINT] = sweep->header->fingerprint,

@@ -20,7 +20,8 @@ static void add_part(ss_timeline *timeline, int index)
     const ss_event_list *lists = events_by_class(timeline->outcome->plan->pool, part);
     for (int64_t i = 0; i < timeline->tracks.count; i++) {
         ss_track *track = &timeline->tracks.items[i];
-        track->parts[index] = lists[part->folded.class_of[track->rank]];
+        track->parts[index] =
+            lists[part->folded.class_of[ss_figures_index(timeline->outcome, track->rank)]];
         for (int64_t event = 0; event < track->parts[index].count; event++) {
             bool is_work = track->parts[index].items[event].stream != SS_HOST_STREAM;
             track->event_count += is_work;
@@ -42,7 +43,9 @@ ss_timeline ss_timeline_of(const ss_outcome *outcome)
     for (int64_t i = 0; i < timeline.tracks.count; i++)
         timeline.tracks.items[i].rank = last->folded.ranks.items[i].rank;
     for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
-        SS_PUSH(plan->pool, timeline.tracks.items[timeline.track_of[rank]].ranks, rank);
+        SS_PUSH(plan->pool,
+                timeline.tracks.items[timeline.track_of[ss_figures_index(outcome, rank)]].ranks,
+                rank);
     for (int part = 0; part < ss_shown_parts(plan); part++)
         add_part(&timeline, part);
     return timeline;

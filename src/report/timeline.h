@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const ss_outcome *outcome;
     SS_VECTOR(ss_track) tracks; /* by rising rank */
-    const int32_t *track_of;    /* per rank */
+    const int32_t *track_of;    /* per rank that the plan's window keeps */
     int64_t event_count;
     double end_s;
 } ss_timeline;

@@ -12,9 +12,10 @@ static double kl_term(double excess)
     return excess <= -1 ? 1 : fmax(0, (1 + excess) * log1p(excess) - excess);
 }
 
-ss_imbalance ss_imbalance_of(const double *loads, int64_t count)
+ss_imbalance ss_imbalance_of(const double *loads, int64_t count, int64_t repeats)
 {
-    double k = (double)count, most = 0, least = INFINITY, mean = 0;
+    double k = (double)(count * repeats), listed = (double)count, most = 0, least = INFINITY,
+           mean = 0;
     for (int64_t i = 0; i < count; i++) {
         most = loads[i] > most ? loads[i] : most;
         least = loads[i] < least ? loads[i] : least;
@@ -24,15 +25,15 @@ ss_imbalance ss_imbalance_of(const double *loads, int64_t count)
     /* In units of the largest load, so that the sum cannot overflow. */
     for (int64_t i = 0; i < count; i++)
         mean += loads[i] / most;
-    mean /= k;
+    mean /= listed;
     double distance = 0, chi = 0, kl = 0, term = 0;
     for (int64_t i = 0; i < count; i++) {
         double excess = loads[i] / most / mean - 1;
         if (i == 0 || loads[i] != loads[i - 1])
             term = kl_term(excess);
-        distance += fabs(excess) / k;
-        chi += excess * excess / k;
-        kl += term / k;
+        distance += fabs(excess) / listed;
+        chi += excess * excess / listed;
+        kl += term / listed;
     }
     return (ss_imbalance){{
         [SS_TOTAL_VARIATION] = fmax(1 / mean - 1, 1 - least / most / mean) / k,

@@ -22,6 +22,7 @@ typedef struct {
 } ss_imbalance;
 
 /* Of non-negative loads. No load at all counts as balanced. */
-ss_imbalance ss_imbalance_of(const double *loads, int64_t count);
+/* Each load stands for so many equal ones. */
+ss_imbalance ss_imbalance_of(const double *loads, int64_t count, int64_t repeats);
 
 #endif

@@ -6,19 +6,26 @@
 #include "sim/run/simulate.h"
 
 typedef struct {
-    double *compute_s, *exposed_s, *optimizer_s, *hbm_bytes, *ddr_bytes; /* one per rank */
+    double *compute_s, *exposed_s, *optimizer_s, *hbm_bytes,
+        *ddr_bytes; /* per rank that the plan's window keeps */
 } ss_rank_figures;
 
 typedef struct {
     const ss_plan *plan;
     ss_sim_result sim;
-    ss_rank_figures ranks;
+    ss_rank_figures kept;
     int64_t slowest_rank, fullest_rank;  /* by compute time, and by memory */
     double needed_bytes, capacity_bytes; /* of the fullest rank's GPU */
     bool fits;
     double values[SS_COLUMN_COUNT];     /* NAN where a column does not apply */
     const char *texts[SS_COLUMN_COUNT]; /* NULL likewise */
 } ss_outcome;
+
+/* Where a rank's figures are. */
+static inline int64_t ss_figures_index(const ss_outcome *outcome, int64_t rank)
+{
+    return ss_kept_index(outcome->plan->window, rank);
+}
 
 /* The two halves of an outcome. Memory needs no simulation, and comes first. */
 void ss_outcome_from_plan(ss_outcome *out, const ss_plan *plan);

@@ -24,7 +24,8 @@ int64_t ss_first_of_most(const double *values, int64_t count)
 
 void ss_set_imbalance(ss_outcome *outcome, ss_column first, const double *loads)
 {
-    ss_imbalance imbalance = ss_imbalance_of(loads, outcome->plan->mesh.ranks);
+    ss_imbalance imbalance =
+        ss_imbalance_of(loads, outcome->plan->window.count, ss_repeats_of(outcome->plan->window));
     memcpy(&outcome->values[first], imbalance.of, (SS_MAX_OVER_MEAN + 1) * sizeof *imbalance.of);
 }
 
@@ -82,15 +83,19 @@ static double room_bytes(const ss_plan *plan, int64_t rank)
 
 static void set_rank_memory(ss_outcome *outcome, const ss_plan *plan)
 {
-    int64_t ranks = plan->mesh.ranks;
-    double *hbm = outcome->ranks.hbm_bytes = SS_NEW(plan->pool, double, ranks);
-    double *ddr = outcome->ranks.ddr_bytes = SS_NEW(plan->pool, double, ranks);
-    for (int64_t rank = 0; rank < ranks; rank++) {
-        hbm[rank] = (double)ss_peak_memory(plan, rank).total;
-        ddr[rank] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
-        int64_t fullest = outcome->fullest_rank;
-        if (hbm[rank] - hbm[fullest] > room_bytes(plan, rank) - room_bytes(plan, fullest))
+    double *hbm = outcome->kept.hbm_bytes = SS_NEW(plan->pool, double, plan->window.count);
+    double *ddr = outcome->kept.ddr_bytes = SS_NEW(plan->pool, double, plan->window.count);
+    double fullest_bytes = 0, fullest_room_bytes = 0;
+    for (int64_t index = 0; index < plan->window.count; index++) {
+        int64_t rank = ss_kept_rank(plan->window, index);
+        double room = room_bytes(plan, rank);
+        hbm[index] = (double)ss_peak_memory(plan, rank).total;
+        ddr[index] = (double)ss_program_of(plan, 0, rank)->ddr_bytes;
+        if (index == 0 || hbm[index] - fullest_bytes > room - fullest_room_bytes) {
             outcome->fullest_rank = rank;
+            fullest_bytes = hbm[index];
+            fullest_room_bytes = room;
+        }
     }
     ss_set_imbalance(outcome, SS_COLUMN_HBM_TOTAL_VARIATION, hbm);
     ss_set_imbalance(outcome, SS_COLUMN_DDR_TOTAL_VARIATION, ddr);
@@ -100,15 +105,16 @@ static void set_peaks(ss_outcome *outcome, const ss_plan *plan)
 {
     const ss_device *device = ss_device_of_rank(plan, outcome->fullest_rank);
 
-    double *values = outcome->values, live = outcome->ranks.hbm_bytes[outcome->fullest_rank];
+    double *values = outcome->values,
+           live = outcome->kept.hbm_bytes[ss_figures_index(outcome, outcome->fullest_rank)];
     ss_memory peak = ss_peak_memory(plan, outcome->fullest_rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
         values[SS_COLUMN_PARAM + kind] = (double)peak.of[kind];
     values[SS_COLUMN_PEAK_HBM] = live;
     values[SS_COLUMN_PEAK_DDR] = 0;
-    for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
-        if (outcome->ranks.ddr_bytes[rank] > values[SS_COLUMN_PEAK_DDR])
-            values[SS_COLUMN_PEAK_DDR] = outcome->ranks.ddr_bytes[rank];
+    for (int64_t index = 0; index < plan->window.count; index++)
+        values[SS_COLUMN_PEAK_DDR] =
+            fmax(values[SS_COLUMN_PEAK_DDR], outcome->kept.ddr_bytes[index]);
     ss_allocator_use use = ss_allocator_use_of(device, live, plan->passing);
     values[SS_COLUMN_RESERVED_HBM] = use.reserved_bytes;
     outcome->needed_bytes = use.needed_bytes;
@@ -140,7 +146,7 @@ static const char *find_shortfall(const ss_outcome *outcome, const ss_plan *plan
         double capacity = at.type->host_memory_bytes;
         double needed = 0;
         for (int64_t end = ss_cluster_node_end(cluster, rank); rank < end; rank++)
-            needed += outcome->ranks.ddr_bytes[rank];
+            needed += outcome->kept.ddr_bytes[ss_figures_index(outcome, rank)];
         if (capacity > 0 && needed > capacity)
             return shortfall(plan, "in host memory, node", at.node, needed, capacity);
     }

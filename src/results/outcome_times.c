@@ -17,8 +17,9 @@ static double without_rounding(double time_s, double step_s)
 double ss_idle_s(const ss_outcome *outcome, int64_t rank)
 {
     double step_s = outcome->values[SS_COLUMN_TIME];
-    return without_rounding(
-        step_s - outcome->ranks.compute_s[rank] - outcome->ranks.exposed_s[rank], step_s);
+    return without_rounding(step_s - outcome->kept.compute_s[ss_figures_index(outcome, rank)] -
+                                outcome->kept.exposed_s[ss_figures_index(outcome, rank)],
+                            step_s);
 }
 
 static double part_s(const ss_plan *plan, const ss_sim_result *sim, int part)
@@ -64,11 +65,11 @@ static void add_part(ss_outcome *outcome, int index)
     const ss_part *part = &plan->parts[index];
     const ss_part_result *result = &outcome->sim.parts[index];
     double *values = outcome->values, ranks = (double)plan->mesh.ranks;
-    for (int64_t rank = 0; rank < plan->mesh.ranks; rank++) {
-        const ss_time_spent *spent = &result->classes[result->folded.class_of[rank]].spent;
-        outcome->ranks.compute_s[rank] += part->weight * spent->compute_s;
-        outcome->ranks.exposed_s[rank] += part->weight * spent->exposed_s;
-        outcome->ranks.optimizer_s[rank] +=
+    for (int64_t i = 0; i < plan->window.count; i++) {
+        const ss_time_spent *spent = &result->classes[result->folded.class_of[i]].spent;
+        outcome->kept.compute_s[i] += part->weight * spent->compute_s;
+        outcome->kept.exposed_s[i] += part->weight * spent->exposed_s;
+        outcome->kept.optimizer_s[i] +=
             part->phase == SS_OPTIMIZER ? part->weight * spent->compute_s : 0;
     }
     for (int64_t class = 0; class < result->folded.ranks.count; class ++) {
@@ -97,9 +98,9 @@ static void set_times(ss_outcome *outcome)
 {
     const ss_plan *plan = outcome->plan;
     double *values = outcome->values;
-    outcome->ranks.compute_s = SS_NEW(plan->pool, double, plan->mesh.ranks);
-    outcome->ranks.exposed_s = SS_NEW(plan->pool, double, plan->mesh.ranks);
-    outcome->ranks.optimizer_s = SS_NEW(plan->pool, double, plan->mesh.ranks);
+    outcome->kept.compute_s = SS_NEW(plan->pool, double, plan->window.count);
+    outcome->kept.exposed_s = SS_NEW(plan->pool, double, plan->window.count);
+    outcome->kept.optimizer_s = SS_NEW(plan->pool, double, plan->window.count);
     for (int column = SS_COLUMN_TIME; column <= SS_COLUMN_COMM; column++)
         values[column] = 0;
     for (int column = SS_COLUMN_PASS_COMPUTE; column <= SS_COLUMN_COMM_SLOWDOWN; column++)
@@ -140,8 +141,11 @@ static void set_rates(ss_outcome *outcome)
         values[SS_COLUMN_TOKENS_PER_GPU] = values[SS_COLUMN_TOKENS] / (double)plan->mesh.ranks;
         values[SS_COLUMN_FLOPS_PER_GPU] = plan->model_flops / step_s / (double)plan->mesh.ranks;
         double peak_flops_per_s = 0;
-        for (int64_t rank = 0; rank < plan->mesh.ranks; rank++)
-            peak_flops_per_s += ss_device_of_rank(plan, rank)->gpu->flops_per_s;
+        const ss_folded *folded = &outcome->sim.parts[0].folded;
+        for (const ss_rank_class *class = folded->ranks.items; class <= SS_LAST(folded->ranks);
+             class ++)
+            peak_flops_per_s +=
+                (double)class->size * plan->devices.of[class->gpu.type].gpu->flops_per_s;
         values[SS_COLUMN_MFU] = plan->model_flops / (step_s * peak_flops_per_s);
     } else if (plan->bus_factor > 0) {
         values[SS_COLUMN_ALGBW] = plan->collective_bytes / step_s;
@@ -188,7 +192,8 @@ static const char *find_bottleneck(const ss_outcome *outcome)
     const ss_plan *plan = outcome->plan;
     const ss_reals *busy_s = &outcome->sim.link_busy_s;
     int64_t link = ss_first_of_most(busy_s->items, busy_s->count), rank = outcome->slowest_rank;
-    double times_s[] = {outcome->ranks.compute_s[rank], busy_s->count > 0 ? busy_s->items[link] : 0,
+    double times_s[] = {outcome->kept.compute_s[ss_figures_index(outcome, rank)],
+                        busy_s->count > 0 ? busy_s->items[link] : 0,
                         latency_s(plan, &outcome->sim.parts[0].folded)};
     switch (ss_first_of_most(times_s, SS_COUNT(times_s))) {
     case 0:
@@ -207,8 +212,10 @@ int ss_outcome_simulate(ss_outcome *outcome, ss_sim_options options, ss_error *e
     SS_TRY(ss_simulate(&outcome->sim, outcome->plan, options, err));
     set_times(outcome);
     set_rates(outcome);
-    ss_set_imbalance(outcome, SS_COLUMN_PERF_TOTAL_VARIATION, outcome->ranks.compute_s);
-    outcome->slowest_rank = ss_first_of_most(outcome->ranks.compute_s, outcome->plan->mesh.ranks);
+    ss_set_imbalance(outcome, SS_COLUMN_PERF_TOTAL_VARIATION, outcome->kept.compute_s);
+    outcome->slowest_rank =
+        ss_kept_rank(outcome->plan->window,
+                     ss_first_of_most(outcome->kept.compute_s, outcome->plan->window.count));
     outcome->values[SS_COLUMN_SLOWEST_RANK] = (double)outcome->slowest_rank;
     if (outcome->values[SS_COLUMN_TIME] > 0)
         outcome->texts[SS_COLUMN_BOTTLENECK] = find_bottleneck(outcome);

@@ -124,11 +124,15 @@ int ss_point_plan(ss_plan *out, ss_scenario *scenario, ss_point_options options,
     ss_scenario untouched;
     ss_scenario_fork(&untouched, scenario->pool, scenario);
     int status = build_variant(out, scenario, options.boost, 0, err), variant;
-    if (out->variant_count <= 1)
-        return status;
-    SS_TRY(best_variant(&variant, &(trial){&untouched, options.boost}, out->variant_count, err));
-    *scenario = untouched;
-    return build_variant(out, scenario, options.boost, variant, err);
+    if (out->variant_count > 1) {
+        SS_TRY(
+            best_variant(&variant, &(trial){&untouched, options.boost}, out->variant_count, err));
+        *scenario = untouched;
+        status = build_variant(out, scenario, options.boost, variant, err);
+    }
+    if (status == SS_OK && options.sim.keeps_everything)
+        out->window = out->comm->tracer.window = ss_whole_window(out->mesh.ranks);
+    return status;
 }
 
 int ss_point_run(ss_outcome *out, ss_scenario *scenario, ss_point_options options, ss_error *err)

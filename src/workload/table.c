@@ -1,5 +1,6 @@
 #include "workload/table.h"
 
+#include "program/repeats.h"
 #include "scenario/idle_keys.h"
 
 #define DECLARE(id, name) extern const ss_workload_kind ss_workload_##name;
@@ -52,5 +53,5 @@ int ss_plan_build(ss_plan *plan, ss_error *err)
         SS_TRY(ss_devices_check(&plan->devices, plan->scenario, err));
     SS_TRY(workload->plan(plan, err));
     review_hardware_keys(plan);
-    return SS_OK;
+    return ss_plan_find_window(plan, err);
 }

@@ -76,14 +76,15 @@ static int answer_request(ss_buffer *answer, const void *context, int64_t index,
     } else {
         SS_TRY(ss_point_run(&outcome, asked->scenario, asked->options, err));
     }
-    size_t rank_bytes = (size_t)outcome.plan->mesh.ranks * sizeof(double);
     double busiest_link_s = 0;
     for (int64_t link = 0; link < outcome.sim.link_busy_s.count; link++)
         busiest_link_s = fmax(busiest_link_s, outcome.sim.link_busy_s.items[link]);
     ss_append_bytes(answer, &busiest_link_s, sizeof busiest_link_s);
     ss_append_bytes(answer, outcome.values, sizeof outcome.values);
-    ss_append_bytes(answer, outcome.ranks.compute_s, rank_bytes);
-    ss_append_bytes(answer, outcome.ranks.exposed_s, rank_bytes);
+    const double *figures[] = {outcome.kept.compute_s, outcome.kept.exposed_s};
+    for (int i = 0; i < SS_COUNT(figures); i++)
+        for (int64_t rank = 0; rank < outcome.plan->mesh.ranks; rank++)
+            ss_append_bytes(answer, &figures[i][ss_figures_index(&outcome, rank)], sizeof(double));
     for (int column = 0; column < SS_COLUMN_COUNT; column++) {
         const char *text = outcome.texts[column] != NULL ? outcome.texts[column] : "";
         ss_append_bytes(answer, text, strlen(text) + 1);

@@ -85,7 +85,7 @@ static bool has_faulty_gap(const table *t, const column *c, int64_t index)
 
 static void add_statistics(cJSON *result, const char *name, const ss_reals *loads)
 {
-    ss_imbalance imbalance = ss_imbalance_of(loads->items, loads->count);
+    ss_imbalance imbalance = ss_imbalance_of(loads->items, loads->count, 1);
     cJSON *statistics = cJSON_AddObjectToObject(result, name);
     for (int i = 0; i < SS_STATISTIC_COUNT; i++)
         cJSON_AddNumberToObject(statistics, ss_statistic_names[i], imbalance.of[i]);

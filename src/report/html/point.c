@@ -40,9 +40,11 @@ static bool *choose_tracks(const ss_timeline *timeline)
     bool *is_chosen = SS_NEW(outcome->plan->pool, bool, count);
     const int64_t notable[] = {0, outcome->slowest_rank, outcome->fullest_rank};
     for (int64_t i = -SS_COUNT(notable); i < spread; i++) {
-        int64_t index = i < 0             ? timeline->track_of[notable[i + SS_COUNT(notable)]]
-                        : count <= spread ? ss_min(i, count - 1)
-                                          : timeline->track_of[i * mesh->ranks / spread];
+        int64_t index =
+            i < 0 ? timeline->track_of[ss_figures_index(outcome, notable[i + SS_COUNT(notable)])]
+            : count <= spread
+                ? ss_min(i, count - 1)
+                : timeline->track_of[ss_figures_index(outcome, i * mesh->ranks / spread)];
         if (is_chosen[index])
             continue;
         events += timeline->tracks.items[index].event_count;
@@ -55,7 +57,8 @@ static bool *choose_tracks(const ss_timeline *timeline)
 static double needed_bytes(const ss_outcome *outcome, int64_t rank)
 {
     const ss_plan *plan = outcome->plan;
-    return ss_allocator_use_of(ss_device_of_rank(plan, rank), outcome->ranks.hbm_bytes[rank],
+    return ss_allocator_use_of(ss_device_of_rank(plan, rank),
+                               outcome->kept.hbm_bytes[ss_figures_index(outcome, rank)],
                                plan->passing)
         .needed_bytes;
 }
@@ -79,7 +82,8 @@ static void append_gpus(ss_buffer *out, const ss_timeline *timeline, const bool 
         int64_t rank = timeline->tracks.items[i].rank;
         cJSON *gpu = cJSON_AddObjectToObject(gpus, ss_exact((double)rank).text);
         cJSON_AddNumberToObject(gpu, "overhead_bytes",
-                                needed_bytes(outcome, rank) - outcome->ranks.hbm_bytes[rank]);
+                                needed_bytes(outcome, rank) -
+                                    outcome->kept.hbm_bytes[ss_figures_index(outcome, rank)]);
         if (!isnan(capacity_bytes(outcome, rank)))
             cJSON_AddNumberToObject(gpu, "capacity_bytes", capacity_bytes(outcome, rank));
     }
@@ -124,10 +128,11 @@ typedef SS_VECTOR(rank_row) rank_rows;
 
 static rank_row rank_row_of(const ss_outcome *outcome, int64_t rank)
 {
-    rank_row row = {
-        rank,
-        0,
-        {outcome->ranks.compute_s[rank], outcome->ranks.exposed_s[rank], ss_idle_s(outcome, rank)}};
+    rank_row row = {rank,
+                    0,
+                    {outcome->kept.compute_s[ss_figures_index(outcome, rank)],
+                     outcome->kept.exposed_s[ss_figures_index(outcome, rank)],
+                     ss_idle_s(outcome, rank)}};
     ss_memory peak = ss_peak_memory(outcome->plan, rank);
     for (int kind = 0; kind < SS_MEMORY_KINDS; kind++)
         row.figures[TIME_FIGURES + kind] = (double)peak.of[kind];

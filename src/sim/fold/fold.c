@@ -99,7 +99,7 @@ static void fold_groups(ss_folded *folded, const ss_plan *plan, const ss_graph *
             SS_PUSH(plan->pool, folded->groups,
                     (ss_group_class){
                         {group->first_rank, channel->axis.stride, channel->axis.count}, 0, 0});
-        folded->groups.items[class].size++;
+        folded->groups.items[class].size += group->size;
     }
     for (int32_t class = 0; class < folded->groups.count; class ++)
         price_group(folded, plan, graph, symmetry, class);
@@ -109,22 +109,23 @@ static void fold_ranks(ss_folded *folded, const ss_plan *plan, int part, const s
                        const ss_symmetry *symmetry)
 {
     folded->class_of = SS_NEW(plan->pool, int32_t, graph->ranks);
-    for (int64_t rank = 0; rank < graph->ranks; rank++) {
-        int32_t class = folded->class_of[rank] = symmetry->ranks.class_of[rank];
+    for (int64_t index = 0, repeats = ss_repeats_of(graph->window); index < graph->ranks; index++) {
+        int32_t class = folded->class_of[index] = symmetry->ranks.class_of[index];
         if (class < folded->ranks.count) {
-            folded->ranks.items[class].size++;
+            folded->ranks.items[class].size += repeats;
             continue;
         }
+        int64_t rank = ss_kept_rank(graph->window, index);
         const ss_program *program = ss_program_of(plan, part, rank);
         int32_t *groups = SS_NEW(plan->pool, int32_t, program->ports.count);
         for (int64_t port = 0; port < program->ports.count; port++) {
             groups[port] =
-                symmetry->groups.class_of[graph->group_of_port[graph->first_port[rank] + port]];
+                symmetry->groups.class_of[graph->group_of_port[graph->first_port[index] + port]];
             folded->groups.items[groups[port]].arrivals++;
         }
 
         SS_PUSH(plan->pool, folded->ranks,
-                (ss_rank_class){rank, 1, program, ss_gpu_of_rank(plan, rank), groups});
+                (ss_rank_class){rank, repeats, program, ss_gpu_of_rank(plan, rank), groups});
     }
 }
 
@@ -148,13 +149,14 @@ static void add_busy_times(ss_reals *busy_s, const ss_folded *folded, const ss_p
 static uint64_t *start_colours(ss_pool *pool, const ss_plan *plan, int part, const ss_folded *first,
                                bool keeps_every_rank)
 {
-    uint64_t *colours = SS_NEW(pool, uint64_t, plan->mesh.ranks);
-    for (int64_t rank = 0; rank < plan->mesh.ranks; rank++) {
+    uint64_t *colours = SS_NEW(pool, uint64_t, plan->window.count);
+    for (int64_t index = 0; index < plan->window.count; index++) {
+        int64_t rank = ss_kept_rank(plan->window, index);
         uint64_t program = ss_hash(0, (uint64_t)plan->parts[part].program_of[rank]);
-        colours[rank] =
+        colours[index] =
             keeps_every_rank ? ss_hash_int(0, rank)
             : first != NULL
-                ? ss_hash(program, (uint64_t)first->class_of[rank])
+                ? ss_hash(program, (uint64_t)first->class_of[index])
                 : ss_hash_real(ss_hash_int(program, ss_cluster_gpu_type(plan->cluster, rank)),
                                ss_cluster_speed(plan->cluster, rank));
     }

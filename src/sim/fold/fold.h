@@ -53,7 +53,7 @@ typedef struct {
 } ss_flow_class;
 
 typedef struct {
-    int32_t *class_of; /* per rank */
+    int32_t *class_of; /* per rank that the plan's window keeps */
     SS_VECTOR(ss_rank_class) ranks;
     SS_VECTOR(ss_group_class) groups;
     SS_VECTOR(ss_flow_class) flows;

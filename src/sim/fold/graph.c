@@ -41,14 +41,16 @@ static int recipe_for(const ss_recipe **out, grower *g, const ss_port *port, ss_
         for (const ss_use *use = port->uses.items; use < port->uses.items + port->uses.count;
              use++) {
             ss_transfer transfer = ss_transfer_of(g->plan, use->message);
-            transfer.bytes = (double)use->sent_bytes;
+            const ss_message *message = &g->plan->messages.items[use->message];
+            if (message->is_uneven)
+                transfer.bytes = (double)use->sent_bytes;
             if (ss_is_host_link(g->plan->channels.items[port->channel].stream))
                 transfer.algorithm = SS_DIRECT;
             else
                 SS_TRY(ss_comm_choose(g->plan->comm, &transfer, group, err));
             ss_recipe_flow flow = {ss_pattern_of(&transfer),
-                                   g->plan->messages.items[use->message].is_uneven ? use->message
-                                                                                   : -1};
+                                   message->is_uneven || message->relay != NULL ? use->message
+                                                                                : -1};
             SS_PUSH(g->pool, recipe->choices,
                     (ss_method_choice){use->message, flow_in(recipe, g->pool, flow), use->times,
                                        transfer});
@@ -72,9 +74,9 @@ static int enrol_members(grower *g, const ss_port *port, ss_group group, ss_erro
 {
     const ss_channel *channel = &g->plan->channels.items[port->channel];
     g->members.count = 0;
-    for (int64_t i = 0; i < group.count; i++) {
+    for (int64_t i = 0; i < group.count; i = ss_next_kept(g->graph->window, group, i + 1)) {
         int64_t rank = ss_member(group, i), at = 0;
-        if (rank < 0 || rank >= g->graph->ranks)
+        if (rank < 0 || rank >= g->plan->mesh.ranks)
             return refuse_absent(g, port, group.first, rank, err);
         const ss_program *program = ss_program_of(g->plan, g->part, rank);
         const ss_port *ports = program->ports.items;
@@ -84,7 +86,8 @@ static int enrol_members(grower *g, const ss_port *port, ss_group group, ss_erro
             at++;
         if (at == program->ports.count)
             return refuse_absent(g, port, group.first, rank, err);
-        g->graph->group_of_port[g->graph->first_port[rank] + at] = (int32_t)g->graph->groups.count;
+        g->graph->group_of_port[g->graph->first_port[ss_kept_index(g->graph->window, rank)] + at] =
+            (int32_t)g->graph->groups.count;
         SS_PUSH(g->pool, g->members, &ports[at]);
     }
     return SS_OK;
@@ -176,11 +179,13 @@ static int add_flows(grower *g, const ss_recipe *recipe, ss_group group, ss_erro
     ss_tracer *tracer = &g->plan->comm->tracer;
     for (int64_t i = 0; i < recipe->flows.count; i++) {
         ss_recipe_flow flow = recipe->flows.items[i];
-        collect_shares(g, flow.uneven_message);
+        const ss_shares *relay =
+            flow.uneven_message >= 0 ? g->plan->messages.items[flow.uneven_message].relay : NULL;
+        bool is_uneven = flow.uneven_message >= 0 && relay == NULL;
+        collect_shares(g, is_uneven ? flow.uneven_message : -1);
         double uneven_bytes = scale_shares(g);
-        ss_shares shares = {g->sent.items, g->received.items};
-        SS_TRY(
-            ss_trace(tracer, flow.pattern, group, flow.uneven_message >= 0 ? &shares : NULL, err));
+        ss_shares shares = {.sent = g->sent.items, .received = g->received.items};
+        SS_TRY(ss_trace(tracer, flow.pattern, group, is_uneven ? &shares : relay, err));
         add_flow(g, tracer, uneven_bytes);
     }
     return SS_OK;
@@ -189,9 +194,10 @@ static int add_flows(grower *g, const ss_recipe *recipe, ss_group group, ss_erro
 static int add_group(grower *g, const ss_port *port, ss_group group, ss_error *err)
 {
     ss_graph_group item = {(int32_t)group.first, port->channel, (int32_t)g->graph->flows.count,
-                           NULL};
+                           NULL, 0};
     SS_TRY(recipe_for(&item.recipe, g, port, group, err));
     SS_TRY(enrol_members(g, port, group, err));
+    item.size = ss_repeats_of(g->graph->window) * g->members.count / group.count;
     ss_stream stream = g->plan->channels.items[port->channel].stream;
     if (ss_is_host_link(stream))
         SS_TRY(add_host_flow(g, group.first, stream, err));
@@ -205,11 +211,12 @@ static int add_group(grower *g, const ss_port *port, ss_group group, ss_error *e
 static int open_groups(grower *g, bool is_checking, ss_error *err)
 {
     const ss_graph *graph = g->graph;
-    for (int64_t rank = 0; rank < graph->ranks; rank++) {
+    for (int64_t index = 0; index < graph->ranks; index++) {
+        int64_t rank = ss_kept_rank(graph->window, index);
         const ss_program *program = ss_program_of(g->plan, g->part, rank);
         for (int64_t at = 0; at < program->ports.count; at++) {
             const ss_port *port = &program->ports.items[at];
-            if (graph->group_of_port[graph->first_port[rank] + at] >= 0)
+            if (graph->group_of_port[graph->first_port[index] + at] >= 0)
                 continue;
             ss_group group = ss_port_group(g->plan, port, rank);
             if (is_checking)
@@ -223,11 +230,13 @@ static int open_groups(grower *g, bool is_checking, ss_error *err)
 
 int ss_graph_build(ss_graph *out, ss_pool *pool, const ss_plan *plan, int part, ss_error *err)
 {
-    int64_t ranks = plan->mesh.ranks;
-    *out = (ss_graph){.ranks = ranks, .first_port = SS_NEW(pool, int64_t, ranks + 1)};
+    int64_t ranks = plan->window.count;
+    *out = (ss_graph){
+        .window = plan->window, .ranks = ranks, .first_port = SS_NEW(pool, int64_t, ranks + 1)};
     for (int64_t rank = 0; rank < ranks; rank++)
         out->first_port[rank + 1] =
-            out->first_port[rank] + ss_program_of(plan, part, rank)->ports.count;
+            out->first_port[rank] +
+            ss_program_of(plan, part, ss_kept_rank(plan->window, rank))->ports.count;
     out->group_of_port = SS_NEW(pool, int32_t, out->first_port[ranks]);
     memset(out->group_of_port, -1, (size_t)out->first_port[ranks] * sizeof(int32_t));
     grower g = {.graph = out, .pool = pool, .plan = plan, .part = part};

@@ -20,7 +20,7 @@ typedef struct {
     ss_transfer transfer;
 } ss_method_choice;
 
-/* Messages with one pattern share a flow, but each uneven message has its own. */
+/* Messages with one pattern share a flow, but each uneven one or relay has its own. */
 typedef struct {
     ss_pattern pattern;
     int32_t uneven_message; /* or -1 */
@@ -36,6 +36,7 @@ typedef struct {
     int32_t first_rank, channel;
     int32_t first_flow; /* it has one for each flow of its recipe */
     const ss_recipe *recipe;
+    int64_t size; /* how many groups of the cluster it stands for */
 
 } ss_graph_group;
 
@@ -48,7 +49,8 @@ typedef struct {
 } ss_graph_flow;
 
 typedef struct {
-    int64_t ranks;
+    ss_window window;
+    int64_t ranks;       /* that are kept; all that is per rank here is per one of those */
     int64_t *first_port; /* per rank, in group_of_port; and one past the last */
     int32_t *group_of_port;
     SS_VECTOR(ss_graph_group) groups;

@@ -77,14 +77,15 @@ const ss_class_result *ss_last_to_end(const ss_part_result *part)
 
 /* An ending takes up where the first part left off. The host is ahead by at most a queue of
  * launches. */
-static void set_starts(ss_part_result *ending, const ss_part_result *first, bool starts_together,
-                       double queue_s)
+static void set_starts(ss_part_result *ending, const ss_part_result *first, ss_window window,
+                       bool starts_together, double queue_s)
 {
     const ss_class_result *last = ss_last_to_end(first);
     for (int64_t class = 0; class < ending->folded.ranks.count; class ++) {
         int64_t rank = ending->folded.ranks.items[class].rank;
         const ss_class_result *before =
-            starts_together ? last : &first->classes[first->folded.class_of[rank]];
+            starts_together ? last
+                            : &first->classes[first->folded.class_of[ss_kept_index(window, rank)]];
         ending->classes[class].start_s = before->end_s;
         ending->classes[class].host_start_s = fmax(before->host_end_s, before->end_s - queue_s);
         memcpy(ending->classes[class].path_s, before->path_s, sizeof before->path_s);
@@ -97,7 +98,7 @@ static int run_parts(ss_sim_result *out, const ss_plan *plan, ss_error *err)
         ss_part_result *result = &out->parts[part];
         result->classes = SS_NEW(plan->pool, ss_class_result, result->folded.ranks.count);
         if (part > 0)
-            set_starts(result, &out->parts[0], plan->parts[part].starts_together,
+            set_starts(result, &out->parts[0], plan->window, plan->parts[part].starts_together,
                        plan->k->launch_queue * plan->operator_s);
         ss_run_state run = {.plan = plan,
                             .result = result,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const ss_window *window_of(const ss_conv_layer *layer, int dim)
+static const ss_conv_window *window_of(const ss_conv_layer *layer, int dim)
 {
     return &layer->windows[dim - SS_FIRST_SPATIAL_DIM];
 }
@@ -103,8 +103,8 @@ static bool is_cut(const ss_conv_shard *shard, int dim)
     return false;
 }
 
-static int cut_conv_extent(int64_t *extent, const ss_conv_shard *shard, const ss_window *window,
-                           ss_error *err)
+static int cut_conv_extent(int64_t *extent, const ss_conv_shard *shard,
+                           const ss_conv_window *window, ss_error *err)
 {
     SS_TRY(ss_check_shard(window, *extent, err));
     const char *objection = ss_distconv_objection(window, *extent);
@@ -115,8 +115,8 @@ static int cut_conv_extent(int64_t *extent, const ss_conv_shard *shard, const ss
 }
 
 /* A pool runs on the shard alone, which is right only if no window straddles two. */
-static int cut_pool_extent(int64_t *extent, const ss_conv_shard *shard, const ss_window *window,
-                           int64_t shards, ss_error *err)
+static int cut_pool_extent(int64_t *extent, const ss_conv_shard *shard,
+                           const ss_conv_window *window, int64_t shards, ss_error *err)
 {
     if (shards > 1 && *extent % window->stride != 0)
         return ss_invalid(err, "a shard's extent %lld is not a multiple of the pool's stride %lld",
@@ -142,7 +142,7 @@ static int output_shape(ss_shape *out, const ss_conv_shard *shard, const ss_conv
         return SS_OK;
     for (const ss_spatial_cut *cut = shard->cuts; cut < end_of_cuts(shard); cut++) {
         int64_t *extent = &out->extent[cut->dim];
-        const ss_window *window = window_of(layer, cut->dim);
+        const ss_conv_window *window = window_of(layer, cut->dim);
         SS_TRY_IN(layer->op == SS_LAYER_CONV
                       ? cut_conv_extent(extent, shard, window, err)
                       : cut_pool_extent(extent, shard, window, cut->shards, err),

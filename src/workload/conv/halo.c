@@ -5,23 +5,23 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-static int64_t reach_of(const ss_window *window)
+static int64_t reach_of(const ss_conv_window *window)
 {
     return window->dilation * (window->kernel - 1) + 1;
 }
 
-int64_t ss_halo_width(const ss_window *window)
+int64_t ss_halo_width(const ss_conv_window *window)
 {
     return window->kernel % 2 == 1 ? reach_of(window) / 2 : 0;
 }
 
-int64_t ss_same_padding(const ss_window *window)
+int64_t ss_same_padding(const ss_conv_window *window)
 {
     return window->kernel % 2 == 1 ? ss_halo_width(window)
                                    : ss_max(0, reach_of(window) - window->stride) / 2;
 }
 
-int64_t ss_output_extent(const ss_window *window, int64_t extent)
+int64_t ss_output_extent(const ss_conv_window *window, int64_t extent)
 {
     if (window->is_same)
         return window->is_transposed ? extent * window->stride
@@ -32,9 +32,9 @@ int64_t ss_output_extent(const ss_window *window, int64_t extent)
     return room < 0 ? 0 : room / window->stride + 1;
 }
 
-int64_t ss_shard_output_extent(const ss_window *window, int64_t local_extent)
+int64_t ss_shard_output_extent(const ss_conv_window *window, int64_t local_extent)
 {
-    ss_window unpadded = *window;
+    ss_conv_window unpadded = *window;
     unpadded.padding = 0;
     unpadded.is_same = false;
     return local_extent == 0
@@ -43,7 +43,7 @@ int64_t ss_shard_output_extent(const ss_window *window, int64_t local_extent)
 }
 
 /* Each input plane must make whole output planes of its own. */
-static int check_transposed(const ss_window *window, ss_error *err)
+static int check_transposed(const ss_conv_window *window, ss_error *err)
 {
     if (ss_halo_width(window) > 0 || window->padding != 0 || reach_of(window) != window->stride)
         return ss_invalid(err,
@@ -52,7 +52,7 @@ static int check_transposed(const ss_window *window, ss_error *err)
     return SS_OK;
 }
 
-int ss_check_shard(const ss_window *window, int64_t local_extent, ss_error *err)
+int ss_check_shard(const ss_conv_window *window, int64_t local_extent, ss_error *err)
 {
     int64_t halo = ss_halo_width(window);
     if (window->is_transposed)
@@ -78,7 +78,7 @@ int ss_check_shard(const ss_window *window, int64_t local_extent, ss_error *err)
     return SS_OK;
 }
 
-const char *ss_distconv_objection(const ss_window *window, int64_t local_extent)
+const char *ss_distconv_objection(const ss_conv_window *window, int64_t local_extent)
 {
     if (window->dilation != 1)
         return "DistConv refuses dilation on a cut dimension";

@@ -18,24 +18,24 @@ typedef struct {
     int64_t kernel, stride, padding, dilation;
     bool is_transposed;
     bool is_same; /* padded, unevenly if need be, so that only the stride changes the extent */
-} ss_window;
+} ss_conv_window;
 
 /* The planes that a shard needs from each neighbour. */
-int64_t ss_halo_width(const ss_window *window);
+int64_t ss_halo_width(const ss_conv_window *window);
 
 /* The padding on the lower side of a window that `is_same`. */
-int64_t ss_same_padding(const ss_window *window);
+int64_t ss_same_padding(const ss_conv_window *window);
 
 /* May be below 1, if the window does not fit. */
-int64_t ss_output_extent(const ss_window *window, int64_t extent);
+int64_t ss_output_extent(const ss_conv_window *window, int64_t extent);
 
 /* The same for a shard, once its halos are attached. */
-int64_t ss_shard_output_extent(const ss_window *window, int64_t local_extent);
+int64_t ss_shard_output_extent(const ss_conv_window *window, int64_t local_extent);
 
 /* Refuses a shard on which the convolution would not give the unsharded result. */
-int ss_check_shard(const ss_window *window, int64_t local_extent, ss_error *err);
+int ss_check_shard(const ss_conv_window *window, int64_t local_extent, ss_error *err);
 
 /* Why DistConv refuses a shard that ss_check_shard accepts, or NULL. */
-const char *ss_distconv_objection(const ss_window *window, int64_t local_extent);
+const char *ss_distconv_objection(const ss_conv_window *window, int64_t local_extent);
 
 #endif

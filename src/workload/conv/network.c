@@ -85,7 +85,7 @@ static int use_stack(ss_net_builder *b, const ss_conv_layer *layer, ss_error *er
 static int resize(ss_shape *shape, const ss_conv_layer *layer, ss_error *err)
 {
     for (int dim = SS_FIRST_SPATIAL_DIM; dim < shape->dims; dim++) {
-        const ss_window *window = &layer->windows[dim - SS_FIRST_SPATIAL_DIM];
+        const ss_conv_window *window = &layer->windows[dim - SS_FIRST_SPATIAL_DIM];
         int64_t extent = ss_has_windows(layer) ? ss_output_extent(window, shape->extent[dim]) : 1;
         if (extent < 1 || extent > LARGEST_EXTENT)
             return ss_invalid(

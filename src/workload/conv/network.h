@@ -42,7 +42,7 @@ typedef struct {
     ss_layer_op op;
     const char *name;
     int64_t in_channels, out_channels, groups;
-    ss_window windows[SS_MAX_SPATIAL_DIMS]; /* of a conv, a pool or an upsample */
+    ss_conv_window windows[SS_MAX_SPATIAL_DIMS]; /* of a conv, a pool or an upsample */
     bool is_periodic[SS_MAX_SPATIAL_DIMS];
     bool has_bias, is_group_norm, ends_module;
     ss_params params;

@@ -38,13 +38,13 @@ static int read_windows(ss_conv_layer *layer, const ss_net_builder *b, const cJS
     SS_TRY(read_sides(dilation, b, json, "dilation", ones, err));
     SS_TRY(read_sides(periodic, b, json, "periodic", zeros, err));
     for (int i = 0; i < SS_MAX_SPATIAL_DIMS; i++) {
-        ss_window *window = &layer->windows[i];
-        *window = (ss_window){kernel[i],
-                              stride[i],
-                              padding[i],
-                              dilation[i],
-                              .is_transposed = ss_json_flag(json, "transposed", upsamples),
-                              .is_same = ss_equal(ss_json_text(json, "padding", ""), "same")};
+        ss_conv_window *window = &layer->windows[i];
+        *window = (ss_conv_window){kernel[i],
+                                   stride[i],
+                                   padding[i],
+                                   dilation[i],
+                                   .is_transposed = ss_json_flag(json, "transposed", upsamples),
+                                   .is_same = ss_equal(ss_json_text(json, "padding", ""), "same")};
         if (window->is_same)
             window->padding = ss_same_padding(window);
         layer->is_periodic[i] = periodic[i];
@@ -122,8 +122,8 @@ static int add_to_unet(unet *u, ss_conv_layer layer, ss_error *err)
 
 static ss_conv_layer cubic(ss_layer_op op, int64_t channels, int64_t kernel, bool is_transposed)
 {
-    ss_window window = {kernel, .stride = kernel == 2 ? 2 : 1, .padding = (kernel - 1) / 2,
-                        .dilation = 1, .is_transposed = is_transposed};
+    ss_conv_window window = {kernel, .stride = kernel == 2 ? 2 : 1, .padding = (kernel - 1) / 2,
+                             .dilation = 1, .is_transposed = is_transposed};
     return (ss_conv_layer){.op = op,
                            .out_channels = channels,
                            .windows = {window, window, window},

@@ -107,10 +107,14 @@ static const char *why_slowest(const ss_outcome *outcome, double extra_s)
         if (gpu->flops_per_s < plan->devices.of[type].gpu->flops_per_s ||
             gpu->memory_bytes_per_s < plan->devices.of[type].gpu->memory_bytes_per_s)
             return "its GPU is of a slower type";
-    if (outcome->ranks.optimizer_s[rank] - mean_of(outcome->ranks.optimizer_s, plan->mesh.ranks) >
+    if (outcome->kept.optimizer_s[ss_figures_index(outcome, rank)] -
+            mean_of(outcome->kept.optimizer_s, plan->window.count) >
         extra_s / 2)
         return "it has the most optimizer work";
     ss_axis stages = ss_axis_named(&plan->mesh, "pp");
+    if (stages.count > 1 && plan->why_uneven != NULL)
+        return ss_format(plan->pool, "%s, and its pipeline stage, %" PRId64 ", has the most work",
+                         plan->why_uneven, ss_index_on(stages, rank));
     if (stages.count > 1)
         return ss_format(plan->pool, "its pipeline stage, %" PRId64 ", has the most work",
                          ss_index_on(stages, rank));
@@ -121,7 +125,7 @@ static const char *why_slowest(const ss_outcome *outcome, double extra_s)
 
 static const char *describe_slowest(const ss_outcome *outcome)
 {
-    double most_s = outcome->ranks.compute_s[outcome->slowest_rank];
+    double most_s = outcome->kept.compute_s[ss_figures_index(outcome, outcome->slowest_rank)];
     double extra_s = most_s - outcome->values[SS_COLUMN_COMPUTE];
     if (extra_s <= 5e-4 * most_s)
         return ss_format(outcome->plan->pool, "none: all compute for %s",
@@ -134,12 +138,13 @@ static const char *describe_slowest(const ss_outcome *outcome)
 static const char *describe_fullest(const ss_outcome *outcome)
 {
     const ss_plan *plan = outcome->plan;
-    const double *bytes = outcome->ranks.hbm_bytes;
-    int64_t emptiest = 0;
-    for (int64_t rank = 1; rank < plan->mesh.ranks; rank++)
-        emptiest = bytes[rank] < bytes[emptiest] ? rank : emptiest;
-    double peak = bytes[outcome->fullest_rank];
-    if (peak - bytes[emptiest] <= 5e-4 * peak)
+    const double *bytes = outcome->kept.hbm_bytes;
+    int64_t lowest = 0;
+    for (int64_t index = 1; index < plan->window.count; index++)
+        lowest = bytes[index] < bytes[lowest] ? index : lowest;
+    int64_t emptiest = ss_kept_rank(plan->window, lowest);
+    double peak = bytes[ss_figures_index(outcome, outcome->fullest_rank)];
+    if (peak - bytes[lowest] <= 5e-4 * peak)
         return ss_format(plan->pool, "none: all hold %s", ss_human(peak, SS_BYTES).text);
     ss_memory most = ss_peak_memory(plan, outcome->fullest_rank),
               least = ss_peak_memory(plan, emptiest);
@@ -147,8 +152,8 @@ static const char *describe_fullest(const ss_outcome *outcome)
     for (ss_memory_kind kind = 1; kind < SS_MEMORY_KINDS; kind++)
         cause = most.of[kind] - least.of[kind] > most.of[cause] - least.of[cause] ? kind : cause;
     return ss_format(plan->pool, "rank %" PRId64 " holds %s more than rank %" PRId64 ", mostly %s",
-                     outcome->fullest_rank, ss_human(peak - bytes[emptiest], SS_BYTES).text,
-                     emptiest, ss_memory_name(cause));
+                     outcome->fullest_rank, ss_human(peak - bytes[lowest], SS_BYTES).text, emptiest,
+                     ss_memory_name(cause));
 }
 
 /* One link for each level of load, with the number of others that are as busy. */
@@ -167,7 +172,7 @@ static const char *describe_links(const ss_outcome *outcome)
         for (int64_t i = 0; i < left.count; i++)
             if (left.items[i] > 0.98 * busy_s) {
                 left.items[i] = 0;
-                others++;
+                others += ss_repeats_of(plan->window);
             }
         ss_separate(&text, "; ");
         ss_appendf(&text, "%s, %.0f%% of the time", ss_cluster_link_name(plan->cluster, link),

@@ -18,15 +18,26 @@ static double arriving_rows(const ss_exchange *x)
     return x->copies * ss_load_of(&x->layout->router, x->member, 1) * (double)x->layout->etp.count;
 }
 
+/* Each rank sends as many copies out, and gets as many as its load says. */
+static ss_op exchange_op(const ss_exchange *x, ss_trip trip, double copy_bytes)
+{
+    const ss_expert_layout *layout = x->layout;
+    int64_t own = ss_to_size(x->copies * copy_bytes),
+            hosted = ss_to_size(x->copies * copy_bytes * ss_load_of(&layout->router, x->member, 1));
+    if (layout->router.skew == 1)
+        return ss_collective_op(x->plan, x->stream, layout->ep, SS_ALL_TO_ALL, own);
+    return ss_uneven_op(x->plan, x->stream, layout->ep,
+                        SS_HASH_OF(SS_COLLECTIVE_COUNT, trip.is_outward, own),
+                        trip.is_outward ? own : hosted, trip.is_outward ? hosted : own);
+}
+
 static void carry(const ss_exchange *x, ss_trip trip, double copy_bytes, const char *name)
 {
     const ss_expert_layout *layout = x->layout;
     double pooled_bytes = arriving_rows(x) * copy_bytes;
     if (!trip.is_outward)
         ss_add_spread(x, trip, layout->etp, pooled_bytes, name);
-    ss_add_hop(x, trip,
-               (ss_hop){x->stream, layout->ep, x->copies * copy_bytes,
-                        pooled_bytes / (double)layout->etp.count, name});
+    ss_add_to_trip(x, trip, exchange_op(x, trip, copy_bytes), name);
     if (trip.is_outward)
         ss_add_spread(x, trip, layout->etp, pooled_bytes, name);
 }

@@ -48,21 +48,11 @@ SS_DISPATCHERS(SS_DECLARE_DISPATCHER)
 #define SS_WEIGHT_BYTES 4.0
 #define SS_COUNT_BYTES 8.0
 
-/* An all_to_all, with the sizes of the outward trip. They may differ between ranks only by skew. */
-typedef struct {
-    ss_stream stream;
-    ss_axis axis;
-    double sent_bytes, received_bytes;
-    const char *name; /* NULL for the tokens themselves */
-} ss_hop;
-
-void ss_add_hop(const ss_exchange *x, ss_trip trip, ss_hop hop);
+/* The name is NULL for the tokens themselves. */
+void ss_add_to_trip(const ss_exchange *x, ss_trip trip, ss_op op, const char *name);
 
 /* An all_gather on the way out, and a reduce_scatter on the way back. */
 void ss_add_spread(const ss_exchange *x, ss_trip trip, ss_axis axis, double whole_bytes,
                    const char *name);
-
-/* Compute waits for the transfers so far, if any run beside it. */
-void ss_await_transfers(const ss_exchange *x, ss_trip trip);
 
 #endif

@@ -46,9 +46,10 @@ static void add_kernel(const writer *w, ss_work work, double operators)
 
 static void add_trip(const writer *w, bool is_outward, bool has_weights)
 {
-    ss_trip trip = {w->ops, is_outward, has_weights};
-    w->routed->dispatcher->travel(&w->routed->exchange, trip);
-    ss_await_transfers(&w->routed->exchange, trip);
+    const ss_exchange *x = &w->routed->exchange;
+    w->routed->dispatcher->travel(x, (ss_trip){w->ops, is_outward, has_weights});
+    if (x->stream != SS_COMPUTE_STREAM)
+        ss_ops_join(w->ops, x->plan->pool);
 }
 
 /* Each tp rank routes a part of the tokens. Without sequence parallelism, all need the whole. */
