@@ -141,16 +141,22 @@ static ss_price all_to_all_price(const terms *t)
 }
 
 /* A peer gets few channels, so a send is slower than its links and leaves them partly free. */
-static ss_price send_price(const terms *t)
+static ss_price send_price(const terms *t, ss_halo halo)
 {
     const ss_constants *k = t->k;
     double latency_s = k->latency_scale * k->p2p_launch_s +
                        (t->is_multi_node ? t->network_hop_s : t->f->local_latency_s);
     double link_s = t->bytes * t->link_s / k->send_link_efficiency, nic_s = t->bytes * t->nic_s;
+    /* Each of a halo's neighbours has channels of its own. */
+    double to_one_link_s =
+               link_s /
+               (halo == SS_PERIODIC_HALO || (halo == SS_OPEN_HALO && t->f->ranks_per_node > 2) ? 2
+                                                                                               : 1),
+           to_one_nic_s = nic_s / (halo != SS_NO_HALO ? fmax(1, t->f->nic_bytes) : 1);
     double channels_s = fmax(fmin(t->bytes, FULL_CHANNELS_BYTES) / k->send_channel_bytes_per_s,
-                             nic_s / k->send_nic_efficiency);
-    double wire_s = fmax(link_s, nic_s);
-    return (ss_price){latency_s + fmax(0, channels_s - wire_s), wire_s, 0};
+                             to_one_nic_s / k->send_nic_efficiency);
+    return (ss_price){latency_s + fmax(0, channels_s - fmax(to_one_link_s, to_one_nic_s)),
+                      fmax(link_s, nic_s), 0};
 }
 
 /* The steps, one after another, in which some member sends to another node. */
@@ -182,7 +188,7 @@ static ss_price price_of(const terms *t, const ss_transfer *transfer)
 {
     switch (transfer->algorithm) {
     case SS_DIRECT:
-        return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(t) : send_price(t);
+        return transfer->op == SS_ALL_TO_ALL ? all_to_all_price(t) : send_price(t, transfer->halo);
     case SS_TREE:
     case SS_NVLS:
     case SS_NVLS_TREE:

@@ -18,6 +18,8 @@ ss_pattern ss_pattern_of(const ss_transfer *transfer)
                                           [SS_NVLS] = SS_PATTERN_NVLS,
                                           [SS_NVLS_TREE] = SS_PATTERN_NVLS,
                                           [SS_PAT] = SS_PATTERN_PAT};
+    if (transfer->halo != SS_NO_HALO)
+        return transfer->halo == SS_OPEN_HALO ? SS_PATTERN_HALO : SS_PATTERN_PERIODIC_HALO;
     if (transfer->algorithm == SS_DIRECT)
         return transfer->op == SS_ALL_TO_ALL ? SS_PATTERN_ALL_TO_ALL
                : transfer->is_pair           ? SS_PATTERN_PAIR

@@ -20,12 +20,16 @@ typedef enum { SS_ANY_PROTOCOL, SS_LL, SS_LL128, SS_SIMPLE } ss_protocol;
 const char *ss_algorithm_name(ss_algorithm algorithm);
 const char *ss_protocol_name(ss_protocol protocol);
 
+/* A sendrecv may go to both neighbours, and the ends of its group may be neighbours or not. */
+typedef enum { SS_NO_HALO, SS_OPEN_HALO, SS_PERIODIC_HALO } ss_halo;
+
 typedef struct {
     ss_collective op;
     double bytes; /* nccl-tests' size */
     bool is_pair; /* a sendrecv from the first member to the second alone */
     ss_algorithm algorithm;
     ss_protocol protocol;
+    ss_halo halo;
     const ss_shares *relay; /* of an all_to_all in two hops, per byte; or NULL */
 } ss_transfer;
 

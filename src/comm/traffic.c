@@ -68,6 +68,15 @@ static int trace_shift(ss_tracer *tracer, int64_t distance, double bytes)
     return SS_OK;
 }
 
+static int trace_halos(ss_tracer *tracer, bool is_periodic)
+{
+    for (int64_t i = 0, count = tracer->group.count; i < count - !is_periodic; i++) {
+        SS_TRY(ss_trace_send(tracer, i, (i + 1) % count, 1));
+        SS_TRY(ss_trace_send(tracer, (i + 1) % count, i, 1));
+    }
+    return SS_OK;
+}
+
 /* The distance doubles in each round, and a member passes on all that it holds so far. */
 static int trace_pat(ss_tracer *tracer)
 {
@@ -145,6 +154,9 @@ static int trace_runs(ss_tracer *tracer, ss_pattern pattern, const ss_shares *sh
     case SS_PATTERN_ALL_TO_ALL:
         return shares != NULL && shares->relay_width > 0 ? trace_relay(tracer, shares)
                                                          : ss_trace_all_to_all(tracer, shares);
+    case SS_PATTERN_HALO:
+    case SS_PATTERN_PERIODIC_HALO:
+        return trace_halos(tracer, pattern == SS_PATTERN_PERIODIC_HALO);
     case SS_PATTERN_SHIFT:
         return trace_shift(tracer, 1, 1);
     default:

@@ -28,6 +28,8 @@ typedef enum {
     SS_PATTERN_ALL_TO_ALL,
     SS_PATTERN_SHIFT, /* each member to the next */
     SS_PATTERN_PAIR,  /* the first member to the second */
+    SS_PATTERN_HALO,  /* each member to the one before and the one after */
+    SS_PATTERN_PERIODIC_HALO,
     SS_PATTERN_COUNT
 } ss_pattern;
 

@@ -69,6 +69,14 @@ ss_op ss_relay_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identi
     return op;
 }
 
+ss_op ss_halo_op(ss_plan *plan, ss_axis axis, ss_halo halo, int64_t bytes)
+{
+    return bytes == 0 ? (ss_op){.kind = SS_KERNEL}
+                      : message_op(plan, (ss_channel){axis, SS_COMPUTE_STREAM, false},
+                                   (ss_message){.op = SS_SENDRECV, .bytes = bytes, .halo = halo},
+                                   SS_HASH_OF(SS_SENDRECV, bytes, halo));
+}
+
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes)
 {
     return bytes == 0 ? (ss_op){.kind = SS_KERNEL}

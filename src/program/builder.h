@@ -58,6 +58,9 @@ ss_op ss_uneven_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t ident
 ss_op ss_relay_op(ss_plan *plan, ss_stream stream, ss_axis axis, uint64_t identity,
                   const ss_shares *shares, int64_t unit_bytes, int64_t member);
 
+/* Every member sends so many bytes to each of its neighbours along the axis, and compute waits. */
+ss_op ss_halo_op(ss_plan *plan, ss_axis axis, ss_halo halo, int64_t bytes);
+
 /* The two ends of a message to the rank `offset` away from its sender. */
 ss_op ss_send_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);
 ss_op ss_receive_op(ss_plan *plan, ss_stream send_stream, int64_t offset, int64_t bytes);

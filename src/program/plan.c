@@ -25,6 +25,7 @@ ss_transfer ss_transfer_of(const ss_plan *plan, int32_t message)
     return (ss_transfer){.op = item->op,
                          .bytes = (double)item->bytes,
                          .is_pair = plan->channels.items[item->channel].is_pair,
+                         .halo = item->halo,
                          .relay = item->relay};
 }
 

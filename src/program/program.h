@@ -24,7 +24,7 @@
 #ifndef SS_PROGRAM_PROGRAM_H
 #define SS_PROGRAM_PROGRAM_H
 
-#include "comm/traffic.h"
+#include "comm/price.h"
 #include "cost/work.h"
 #include "program/shape.h"
 
@@ -129,7 +129,8 @@ typedef struct {
     int32_t channel;
     ss_collective op;
     int64_t bytes;
-    bool is_uneven;         /* an all_to_all in which each rank's operation has its own sizes */
+    bool is_uneven; /* an all_to_all in which each rank's operation has its own sizes */
+    ss_halo halo;
     const ss_shares *relay; /* what each member has of `bytes`, if it is one; else NULL */
 } ss_message;
 

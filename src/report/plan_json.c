@@ -13,7 +13,9 @@ int ss_shown_parts(const ss_plan *plan)
 int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *program,
                    const ss_op *op, int64_t rank, ss_error *err)
 {
-    *out = (ss_op_facts){.name = op->activity == SS_COPY_WORK ? "copy" : "compute", .peer = -1};
+    *out = (ss_op_facts){.name = op->activity == SS_COPY_WORK ? "copy" : "compute",
+                         .peer = -1,
+                         .stream = op->stream};
     if (op->kind == SS_KERNEL)
         return SS_OK;
     out->name = ss_activity_name(op->activity);
@@ -30,6 +32,30 @@ int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *prog
         out->peer = ss_member(out->group, op->kind != SS_RECEIVE);
     }
     return ss_comm_choose(plan->comm, &out->transfer, out->group, err);
+}
+
+int ss_op_pieces(ss_op_facts *out, int *count, const ss_plan *plan, const ss_program *program,
+                 const ss_op *op, int64_t rank, ss_error *err)
+{
+    *count = 1;
+    SS_TRY(ss_op_facts_of(out, plan, program, op, rank, err));
+    if (out->transfer.halo == SS_NO_HALO)
+        return SS_OK;
+    ss_op_facts piece = *out;
+    int64_t members = piece.group.count, own = ss_position_in(piece.group, rank);
+    *count = 0;
+    for (int64_t next = own - 1; next <= own + 1; next += 2) {
+        if (piece.transfer.halo == SS_OPEN_HALO && (next < 0 || next == members))
+            continue;
+        piece.peer = ss_member(piece.group, (next + members) % members);
+        piece.name = "send";
+        piece.stream = next < own ? SS_SEND_DOWN_STREAM : SS_SEND_UP_STREAM;
+        out[(*count)++] = piece;
+        piece.name = "recv";
+        piece.stream = next < own ? SS_RECEIVE_UP_STREAM : SS_RECEIVE_DOWN_STREAM;
+        out[(*count)++] = piece;
+    }
+    return SS_OK;
 }
 
 static cJSON *group_to_json(ss_group group)
@@ -100,32 +126,42 @@ void ss_append_plan_head_json(ss_buffer *out, const ss_plan *plan)
     append_open(out, plan->pool, head);
 }
 
-static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *program,
-                     const ss_op *op, int64_t rank, ss_error *err)
+static void append_piece(ss_buffer *out, const ss_plan *plan, const ss_op *op,
+                         const ss_op_facts *facts, int64_t rank)
 {
-    ss_op_facts facts;
-    SS_TRY(ss_op_facts_of(&facts, plan, program, op, rank, err));
     ss_appendf(out, "{\"phase\":\"%s\",\"op\":\"%s\",\"stream\":\"%s\",\"name\":",
-               ss_phase_name(op->phase), facts.name, ss_stream_name(op->stream));
+               ss_phase_name(op->phase), facts->name, ss_stream_name(facts->stream));
     ss_json_append_text(out, op->name);
     if (op->kind == SS_KERNEL) {
 
         ss_appendf(out, ",\"work\":\"%s\",\"time_s\":%s}", ss_activity_name(op->activity),
                    ss_exact(ss_kernel_s(op, ss_gpu_of_rank(plan, rank))).text);
-        return SS_OK;
+        return;
     }
     if (ss_is_host_link(op->stream)) {
         ss_appendf(out, ",\"bytes\":%" PRId64 "}", op->bytes);
-        return SS_OK;
+        return;
     }
-    if (facts.peer >= 0)
-        ss_appendf(out, ",\"peer\":%" PRId64, facts.peer);
-    for (int64_t i = 0; facts.peer < 0 && i < facts.group.count; i++)
-        ss_appendf(out, "%s%" PRId64 "%s", i == 0 ? ",\"group\":[" : ",", ss_member(facts.group, i),
-                   i + 1 == facts.group.count ? "]" : "");
+    if (facts->peer >= 0)
+        ss_appendf(out, ",\"peer\":%" PRId64, facts->peer);
+    for (int64_t i = 0; facts->peer < 0 && i < facts->group.count; i++)
+        ss_appendf(out, "%s%" PRId64 "%s", i == 0 ? ",\"group\":[" : ",",
+                   ss_member(facts->group, i), i + 1 == facts->group.count ? "]" : "");
     ss_appendf(out, ",\"bytes\":%" PRId64 ",\"algorithm\":\"%s\",\"protocol\":\"%s\"}", op->bytes,
-               ss_algorithm_name(facts.transfer.algorithm),
-               ss_protocol_name(facts.transfer.protocol));
+               ss_algorithm_name(facts->transfer.algorithm),
+               ss_protocol_name(facts->transfer.protocol));
+}
+
+static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *program,
+                     const ss_op *op, int64_t rank, ss_error *err)
+{
+    ss_op_facts pieces[SS_MOST_PIECES];
+    int count;
+    SS_TRY(ss_op_pieces(pieces, &count, plan, program, op, rank, err));
+    for (int i = 0; i < count; i++) {
+        ss_append(out, i > 0 ? ",\n" : "");
+        append_piece(out, plan, op, &pieces[i], rank);
+    }
     return SS_OK;
 }
 

@@ -27,9 +27,16 @@ typedef struct {
     ss_group group;   /* of a transfer */
     int64_t peer;     /* of a send or receive, else -1 */
     ss_transfer transfer;
+    ss_stream stream;
 } ss_op_facts;
 
 int ss_op_facts_of(ss_op_facts *out, const ss_plan *plan, const ss_program *program,
                    const ss_op *op, int64_t rank, ss_error *err);
+
+enum { SS_MOST_PIECES = 4 };
+
+/* The operation as a rank issues it: a halo is a send and a receive for each neighbour. */
+int ss_op_pieces(ss_op_facts *out, int *count, const ss_plan *plan, const ss_program *program,
+                 const ss_op *op, int64_t rank, ss_error *err);
 
 #endif

@@ -99,32 +99,40 @@ void ss_append_group(ss_buffer *out, ss_group group)
                    ss_member(group, group.count - 1));
 }
 
-static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *program,
-                     const ss_op *op, int64_t rank, ss_error *err)
+static void append_piece(ss_buffer *out, const ss_plan *plan, const ss_op *op,
+                         const ss_op_facts *facts, int64_t rank)
 {
-    ss_op_facts facts;
-    SS_TRY(ss_op_facts_of(&facts, plan, program, op, rank, err));
     ss_appendf(out, "  %-10s%-15s", ss_phase_name(op->phase),
-               op->activity == SS_RECOMPUTE_WORK ? "recompute" : facts.name);
+               op->activity == SS_RECOMPUTE_WORK ? "recompute" : facts->name);
     ss_append_padded(out, ss_fit_text(out->pool, op->name, NAME_WIDTH - 4), 4 - NAME_WIDTH);
     if (op->kind == SS_KERNEL) {
 
         ss_appendf(out, "%9s\n",
                    ss_human(ss_kernel_s(op, ss_gpu_of_rank(plan, rank)), SS_SECONDS).text);
-        return SS_OK;
+        return;
     }
     if (ss_is_host_link(op->stream)) {
         ss_appendf(out, "%9s\n", ss_human((double)op->bytes, SS_BYTES).text);
-        return SS_OK;
+        return;
     }
     ss_appendf(out, "%9s  %s/%s, ", ss_human((double)op->bytes, SS_BYTES).text,
-               ss_algorithm_name(facts.transfer.algorithm),
-               ss_protocol_name(facts.transfer.protocol));
-    if (facts.peer >= 0)
-        ss_appendf(out, "rank %" PRId64, facts.peer);
+               ss_algorithm_name(facts->transfer.algorithm),
+               ss_protocol_name(facts->transfer.protocol));
+    if (facts->peer >= 0)
+        ss_appendf(out, "rank %" PRId64, facts->peer);
     else
-        ss_append_group(out, facts.group);
+        ss_append_group(out, facts->group);
     ss_append(out, "\n");
+}
+
+static int append_op(ss_buffer *out, const ss_plan *plan, const ss_program *program,
+                     const ss_op *op, int64_t rank, ss_error *err)
+{
+    ss_op_facts pieces[SS_MOST_PIECES];
+    int count;
+    SS_TRY(ss_op_pieces(pieces, &count, plan, program, op, rank, err));
+    for (int i = 0; i < count; i++)
+        append_piece(out, plan, op, &pieces[i], rank);
     return SS_OK;
 }
 

@@ -15,12 +15,13 @@ const ss_priced *ss_folded_price(const ss_folded *folded, int32_t group, int32_t
     return index < 0 ? NULL : &folded->prices.items[index];
 }
 
-/* Its kernel holds some SMs, and its data passes through memory as fast as it is sent. */
+/* A collective's kernel holds some SMs, and its data passes through memory as fast as it is sent.
+ * A send has only a channel or two, which are not counted. */
 static void set_gpu_shares(ss_priced *priced, const ss_plan *plan, const ss_device *device,
                            const ss_footprint *footprint)
 {
     double memory_bytes_per_s = device->gpu->memory_bytes_per_s;
-    if (plan->comm->is_ideal || memory_bytes_per_s == 0)
+    if (plan->comm->is_ideal || memory_bytes_per_s == 0 || priced->transfer.is_pair)
         return;
     double bytes_per_s =
         ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);

@@ -16,7 +16,8 @@ static void change_transfers(ss_stream_state *member, const ss_priced *price, in
     rank->transferring += change;
     rank->taking += change;
     rank->taken_share = rank->taking == 0 ? 0 : rank->taken_share + change * share;
-    ss_stir(rank->streams);
+    if (share > 0)
+        ss_stir(rank->streams);
 }
 
 static const ss_use_state *use_of(const ss_stream_state *stream)

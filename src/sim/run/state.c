@@ -46,5 +46,7 @@ void ss_end_step(ss_stream_state *stream)
     stream->ending = NULL;
     if (stream != rank->streams) /* compute's own alarm sees to its followers */
         ss_wake_followers(stream);
+    if (stream == rank->stretch_awaits)
+        ss_stir(rank->streams);
     ss_stir(stream);
 }

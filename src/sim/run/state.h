@@ -81,6 +81,7 @@ struct ss_rank_state {
     double taken_share;          /* and what those would take of the GPU */
     int rivals;                  /* transfers under way on the links of its private ones */
     int64_t awaited_count;       /* the least of compute's operations that anything waits for */
+    const ss_stream_state *stretch_awaits; /* if the stretch ends in a wait, and so has no alarm */
     ss_alarm replan;
     ss_margins margins;
     ss_cursor host_cursor;  /* how far the host's operations are recorded, */

@@ -208,6 +208,8 @@ void ss_plan_stretch(void *data)
     ss_stream_state *compute = rank->streams;
     walker w = walker_of(rank);
     walk(rank, &w, horizon_s(rank), rank->awaited_count, false);
+    rank->stretch_awaits =
+        w.progress.doing == SS_AWAITING ? rank->stream_of[w.progress.at.step->op->awaited] : NULL;
     bool is_awaited = w.progress.done >= rank->awaited_count;
     bool has_news = w.progress.doing == SS_FINISHED && compute->progress.doing != SS_FINISHED;
     if (is_awaited || has_news || w.progress.doing < SS_AWAITING || w.progress.doing == SS_ARRIVING)

@@ -58,21 +58,14 @@ static double add_round(ss_ops *ops, const ss_conv_shard *shard, const ss_spatia
                         const ss_shape *slab, bool is_periodic)
 {
     ss_plan *plan = shard->plan;
-    int64_t bytes = bytes_of(shard, slab), wrap = (cut->shards - 1) * cut->stride;
+    int64_t bytes = bytes_of(shard, slab);
     bool has_lower = cut->shards > 1 && (is_periodic || !cut->is_first);
     bool has_upper = cut->shards > 1 && (is_periodic || !cut->is_last), is_one_piece;
-    int64_t lower = cut->is_first ? wrap : -cut->stride, upper = cut->is_last ? -wrap : cut->stride;
     double slab_bytes = strided_bytes(shard, slab, cut->dim, &is_one_piece) + (double)bytes;
     add_copy(ops, shard, is_one_piece ? 0 : (has_lower + has_upper) * slab_bytes);
-    if (has_lower) {
-        ss_ops_add(ops, plan->pool, ss_send_op(plan, SS_SEND_DOWN_STREAM, lower, bytes));
-        ss_ops_add(ops, plan->pool, ss_receive_op(plan, SS_SEND_UP_STREAM, -lower, bytes));
-    }
-    if (has_upper) {
-        ss_ops_add(ops, plan->pool, ss_send_op(plan, SS_SEND_UP_STREAM, upper, bytes));
-        ss_ops_add(ops, plan->pool, ss_receive_op(plan, SS_SEND_DOWN_STREAM, -upper, bytes));
-    }
-    ss_ops_join(ops, plan->pool);
+    ss_ops_add(ops, plan->pool,
+               ss_halo_op(plan, (ss_axis){cut->stride, cut->shards},
+                          is_periodic ? SS_PERIODIC_HALO : SS_OPEN_HALO, bytes));
     return (has_lower + has_upper) * slab_bytes;
 }
 
