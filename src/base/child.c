@@ -15,11 +15,6 @@ typedef struct {
     int64_t is_last; /* the child ends after this answer */
 } answer_header;
 
-typedef struct {
-    int64_t index;
-    double news;
-} request;
-
 /* The child's own line to its parent, for the out-of-memory handler. */
 static ss_child own_line;
 
@@ -115,11 +110,10 @@ int ss_child_start(ss_child *out, const ss_child_task *task, ss_error *err)
         return SS_OK;
     own_line = *out;
     ss_on_out_of_memory(answer_out_of_memory);
-    for (request asked; ss_child_receive(&own_line, &asked, sizeof asked);) {
-        if (task->news != NULL)
-            *task->news = asked.news;
+    for (int64_t index; ss_child_receive(&own_line, &index, sizeof index) &&
+                        ss_child_receive(&own_line, task->news, task->news_bytes);) {
         ss_buffer text = ss_buffer_new(ss_pool_new());
-        int status = task->work(&text, task->context, asked.index, err);
+        int status = task->work(&text, task->context, index, err);
         if (status == SS_OK)
             answer(status, text.bytes, (size_t)text.length, false);
         else
@@ -132,7 +126,8 @@ int ss_child_start(ss_child *out, const ss_child_task *task, ss_error *err)
 /* If the child has gone, its missing answer says so. */
 void ss_child_ask(const ss_child *child, const ss_child_task *task, int64_t index)
 {
-    ss_child_send(child, &(request){index, task->news != NULL ? *task->news : 0}, sizeof(request));
+    if (ss_child_send(child, &index, sizeof index))
+        ss_child_send(child, task->news, task->news_bytes);
 }
 
 /* Returns the child's wait status. */
@@ -175,7 +170,7 @@ int ss_child_call(ss_buffer *out, ss_child_work *work, const void *context, int6
                   ss_error *err)
 {
     ss_child child;
-    ss_child_task task = {work, context, NULL};
+    ss_child_task task = {work, context, NULL, 0};
     SS_TRY(ss_child_start(&child, &task, err));
     ss_child_ask(&child, &task, index);
     int status = ss_child_answer(out, &child, err);

@@ -24,7 +24,8 @@ int ss_child_fork(ss_child *out, ss_error *err);
 typedef struct {
     ss_child_work *work;
     const void *context; /* as it was when the child started, */
-    double *news;        /* but for this number in it, which comes anew with each job; or NULL */
+    void *news;          /* but for these bytes of it, which come anew with each job */
+    size_t news_bytes;
 } ss_child_task;
 
 int ss_child_start(ss_child *out, const ss_child_task *task, ss_error *err);

@@ -2,6 +2,8 @@
 #ifndef SS_CLI_PROGRESS_H
 #define SS_CLI_PROGRESS_H
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,6 +16,11 @@ typedef struct {
 /* `shares_terminal`: rows are printed to standard output as they come. */
 ss_progress ss_progress_start(int64_t done, int64_t total, bool shares_terminal);
 void ss_progress_step(ss_progress *progress);
+
+/* For work of unknown length: whether it is time to show a line, and showing it. */
+bool ss_progress_is_due(const ss_progress *progress);
+void ss_progress_say(ss_progress *progress, const char *format, ...) SS_PRINTF(2, 3);
+
 void ss_progress_end(ss_progress *progress);
 
 #endif

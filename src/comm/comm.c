@@ -70,6 +70,19 @@ ss_price ss_comm_price(const ss_comm *comm, const ss_transfer *transfer,
     return price;
 }
 
+/* A collective's kernel holds some SMs, and its data passes through memory as fast as it is sent.
+ * A send has only a channel or two, which are not counted. */
+ss_gpu_shares ss_gpu_shares_of(const ss_comm *comm, const ss_device *device,
+                               const ss_transfer *transfer, double ranks, double time_s)
+{
+    double memory_bytes_per_s = device->gpu->memory_bytes_per_s;
+    if (comm->is_ideal || memory_bytes_per_s == 0 || transfer->is_pair)
+        return (ss_gpu_shares){0};
+    double bytes_per_s = ss_volume_of(transfer, ranks) / time_s;
+    return (ss_gpu_shares){device->k->overlap_slowdown,
+                           device->k->overlap_memory_passes * bytes_per_s / memory_bytes_per_s};
+}
+
 double ss_comm_wait_s(const ss_comm *comm)
 {
     return comm->is_ideal ? 0 : comm->k->network_wait_s;
@@ -200,6 +213,25 @@ int ss_comm_typical(ss_price *out, ss_comm *comm, ss_transfer *transfer, ss_grou
     SS_TRY(ss_comm_choose(comm, transfer, group, err));
     SS_TRY(typical_footprint(&footprint, comm, transfer, group, err));
     *out = ss_comm_price(comm, transfer, &footprint);
+    return SS_OK;
+}
+
+int ss_comm_typical_s(double *out_s, ss_comm *comm, ss_transfer transfer, ss_group group,
+                      ss_error *err)
+{
+    ss_pool *pool = comm->tracer.cluster->pool;
+    uint64_t key = ss_hash_real(ss_hash(SS_HASH_OF(transfer.op, transfer.is_pair, transfer.halo,
+                                                   group.first, group.stride, group.count),
+                                        hash_relay(transfer.relay, group.count)),
+                                transfer.bytes);
+    int64_t index = ss_map_find(&comm->typical_index, key);
+    if (index < 0) {
+        ss_price price;
+        SS_TRY(ss_comm_typical(&price, comm, &transfer, group, err));
+        index = ss_map_intern(pool, &comm->typical_index, key, comm->typical_s.count);
+        SS_PUSH(pool, comm->typical_s, price.delay_s + price.wire_s);
+    }
+    *out_s = comm->typical_s.items[index];
     return SS_OK;
 }
 

@@ -5,6 +5,8 @@ libsimshard_a_SOURCES += \
 	src/program/builder.h \
 	src/program/least_time.c \
 	src/program/least_time.h \
+	src/program/longest_path.c \
+	src/program/longest_path.h \
 	src/program/memory.c \
 	src/program/memory.h \
 	src/program/mesh.c \

@@ -4,10 +4,16 @@
 
 #include "program/plan.h"
 
-/* No GPU is faster than the best type at full speed, and no transfer faster than it is alone. */
-int ss_least_op_s(double *out_s, const ss_plan *plan, const ss_op *op, ss_error *err);
+typedef struct {
+    double time_s;
+    double share; /* of the GPU, that a transfer takes from kernels beside it */
+} ss_least;
 
-/* No stream of the passes ends before its own work is done. */
-int ss_streams_bound(double *out_s, const ss_plan *plan, ss_error *err);
+/* No transfer is faster than it is alone. Where groups differ, nothing is known, which gives 0. */
+int ss_least_transfer(ss_least *out, const ss_plan *plan, ss_transfer transfer, ss_axis axis,
+                      ss_error *err);
+
+/* No GPU is faster than the best type at full speed. */
+int ss_least_op(ss_least *out, const ss_plan *plan, const ss_op *op, ss_error *err);
 
 #endif

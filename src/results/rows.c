@@ -147,7 +147,7 @@ static int add_all_copied(ss_header *header, ss_pool *pool, ss_error *err)
 }
 
 int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const ss_texts *varied,
-                   ss_error *err)
+                   int64_t late, ss_error *err)
 {
     *out = (ss_header){.study = study,
                        .fingerprint = ss_format(pool, "%016" PRIx64 "-v" PACKAGE_VERSION,
@@ -161,12 +161,14 @@ int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const s
         add_heading(out, pool, info->name,
                     (ss_heading){SS_FROM_RESULT, info->kind, info->unit, column, 0,
                                  ss_contains(varied, info->name)});
-        for (int64_t i = 0; column == SS_COLUMN_SHARD_DIM && i < varied->count; i++)
+        for (int64_t i = 0; column == SS_COLUMN_SHARD_DIM && i < varied->count - late; i++)
             if (ss_column_find(varied->items[i]) < 0 || ss_is_section(varied->items[i]))
                 add_key(out, pool, varied->items[i]);
         if (column == SS_COLUMN_VIA)
             SS_TRY(add_all_copied(out, pool, err));
     }
+    for (int64_t i = varied->count - late; i < varied->count; i++)
+        add_key(out, pool, varied->items[i]);
     return SS_OK;
 }
 

@@ -34,9 +34,10 @@ typedef struct {
     ss_texts warnings;       /* about measurements that cannot be compared */
 } ss_header;
 
-/* `varied` are the key paths that get a column. */
+/* `varied` are the key paths that get a column. The last `late` of them follow all other columns.
+ */
 int ss_header_make(ss_header *out, ss_pool *pool, const ss_study *study, const ss_texts *varied,
-                   ss_error *err);
+                   int64_t late, ss_error *err);
 
 /* Whether two fingerprints differ at most in the version of simshard. */
 bool ss_is_same_input(const char *fingerprint, const char *other);

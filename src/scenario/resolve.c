@@ -233,9 +233,10 @@ static const cJSON *framework_of(const ss_scenario *scenario)
                        name != NULL ? name : "pytorch");
 }
 
-bool ss_framework_lacks_recompute(const ss_scenario *scenario, const char *word)
+bool ss_framework_lacks(const ss_scenario *scenario, ss_key key, int word)
 {
-    return ss_json_lists(ss_json_get(framework_of(scenario), "lacks_recompute"), word);
+    const cJSON *lacks = ss_json_get(framework_of(scenario), "lacks");
+    return ss_json_lists(ss_json_get(lacks, ss_keys[key].path), ss_keys[key].type->words[word]);
 }
 
 static int fill_defaults(ss_scenario *scenario, const char *gpu, ss_error *err)

@@ -111,7 +111,7 @@ void ss_note(const ss_scenario *scenario, const char *text);
 
 int ss_require(const ss_scenario *scenario, ss_key key, ss_error *err);
 
-/* Whether train.framework has no switch for this train.recompute, which is then not suggested. */
-bool ss_framework_lacks_recompute(const ss_scenario *scenario, const char *word);
+/* Whether train.framework has no switch for a key's word, given by its place among them. */
+bool ss_framework_lacks(const ss_scenario *scenario, ss_key key, int word);
 
 #endif

@@ -30,7 +30,7 @@
     X(ZERO2, zero2) \
     X(ZERO3, zero3)
 
-/* train.schedule; in train/pipeline/. */
+/* train.schedule; in train/pipeline/schedules/. */
 #define SS_SCHEDULES(X) \
     X(1F1B, 1f1b) \
     X(GPIPE, gpipe) \

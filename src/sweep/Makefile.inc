@@ -3,6 +3,8 @@ libsimshard_a_SOURCES += \
 	src/sweep/cores.h \
 	src/sweep/cures.c \
 	src/sweep/cures.h \
+	src/sweep/layouts.c \
+	src/sweep/layouts.h \
 	src/sweep/merge.c \
 	src/sweep/merge.h \
 	src/sweep/point.c \

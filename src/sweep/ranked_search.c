@@ -59,7 +59,7 @@ static int check_ranking(const ss_header *header, ss_error *err)
 }
 
 /* A point without a possible layout drops out; if all do, the first one's reason stands. */
-static int search_points(ss_search_summary *out, collection *c, const ss_sweep *sweep, int64_t top,
+static int search_points(ss_search_state *state, collection *c, const ss_sweep *sweep, int64_t top,
                          ss_error *err)
 {
     ss_sweep one = *sweep;
@@ -68,30 +68,24 @@ static int search_points(ss_search_summary *out, collection *c, const ss_sweep *
     one.sink_context = c;
     int64_t impossible = 0;
     for (one.first = 0; one.first < one.step; one.first++) {
-        ss_search_summary summary = {0};
         ss_error why;
-        int status = ss_search(&summary, &one, top, &why);
+        int status = ss_search(state, &one, top, &why);
         if (status == SS_EFAILED || (status != SS_OK && impossible++ == 0))
             *err = why;
         if (status == SS_EFAILED)
             return status;
-        summary.layouts += out->layouts;
-        summary.tried += out->tried;
-        summary.failures += out->failures;
-        *out = summary;
     }
     return impossible == one.step ? SS_EINVALID : SS_OK;
 }
 
-int ss_ranked_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err)
+int ss_ranked_search(ss_search_state *state, const ss_sweep *sweep, int64_t top, ss_error *err)
 {
     const ss_header *header = sweep->header;
     if (header->ranking.kind == SS_BY_SPEED && header->ranking.per.count == 0)
-        return ss_search(out, sweep, top, err);
+        return ss_search(state, sweep, top, err);
     SS_TRY(check_ranking(header, err));
     collection c = {.pool = header->study->pool};
-    *out = (ss_search_summary){0};
-    SS_TRY(search_points(out, &c, sweep, top, err));
+    SS_TRY(search_points(state, &c, sweep, top, err));
     SS_SORT(c.finds, compare_finds);
     for (int64_t i = 0, point = 0; i < c.finds.count; i++) {
         find *found = &c.finds.items[i];

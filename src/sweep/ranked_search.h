@@ -5,6 +5,6 @@
 #include "sweep/search.h"
 
 /* As ss_search, but gives the `top` best rows of each group, by the header's ranking. */
-int ss_ranked_search(ss_search_summary *out, const ss_sweep *sweep, int64_t top, ss_error *err);
+int ss_ranked_search(ss_search_state *state, const ss_sweep *sweep, int64_t top, ss_error *err);
 
 #endif

@@ -38,6 +38,15 @@ static ss_integers wider_split(const ss_scenario *scenario, const ss_row *row, s
     return growing(scenario->pool, present, present * data_ranks(row), present * WIDEST_SPLIT);
 }
 
+static ss_integers more_expert_ranks(const ss_scenario *scenario, const ss_row *row, ss_key key)
+{
+    int64_t ranks =
+        (int64_t)ss_row_number(row, SS_COLUMN_GPUS) / ss_max(1, ss_int(scenario, SS_KEY_PP));
+    int64_t experts = ss_max(1, ss_int(scenario, SS_KEY_EXPERTS));
+    return growing(scenario->pool, ss_max(1, ss_int(scenario, key)), ss_gcd(ranks, experts),
+                   INT64_MAX);
+}
+
 static ss_integers smaller_batches(const ss_scenario *scenario, const ss_row *row, ss_key key)
 {
     (void)row;
@@ -70,6 +79,7 @@ static const struct {
     {SS_KEY_RECOMPUTE, .values = {"attention", "save_qkv", "op", "full"}},
     {SS_KEY_FROZEN_DTYPE, .values = {"int8", "nf4"}, .loses_precision = true},
     {SS_KEY_DTYPE, .values = {"bf16"}, .loses_precision = true},
+    {SS_KEY_EP, .numbers = more_expert_ranks},
     {SS_KEY_TP, .numbers = wider_split},
     {SS_KEY_CP, .numbers = wider_split},
     {SS_KEY_PP, .numbers = wider_split},
@@ -83,7 +93,7 @@ static const struct {
 static bool is_in_framework(const ss_scenario *scenario, ss_key key, const char *value)
 {
     if (key == SS_KEY_RECOMPUTE)
-        return !ss_framework_lacks_recompute(scenario, value);
+        return !ss_framework_lacks(scenario, key, ss_find_word(ss_keys[key].type->words, value));
     if (ss_is(scenario, SS_KEY_FRAMEWORK, "deepspeed"))
         return !ss_starts_with(value, "fsdp");
     return !ss_equal(value, "zero2") && !ss_equal(value, "zero3");

@@ -29,6 +29,11 @@ typedef struct {
     struct pollfd *sockets; /* per worker */
 } crew;
 
+static int prepare(const crew *c, int64_t index, ss_error *err)
+{
+    return c->jobs->news != NULL ? c->jobs->news->prepare(c->jobs->context, index, err) : SS_OK;
+}
+
 static int assign(crew *c, worker *w, slot *job, ss_error *err)
 {
     if (w->child.pid == 0)
@@ -45,6 +50,9 @@ static int start_more(crew *c, ss_error *err)
     for (worker *w = c->workers; w < c->workers + c->jobs->workers && c->started < end; w++) {
         if (w->at != NULL)
             continue;
+        SS_TRY(prepare(c, c->started, err));
+        if (c->started >= c->jobs->count)
+            break;
         slot *next = &c->slots[c->started % c->slot_count];
         next->job.index = c->started;
         int status = assign(c, w, next, err);
@@ -62,7 +70,10 @@ static int hear(crew *c, worker *w, ss_error *err)
     c->busy--;
     done->job.status = ss_child_answer(&done->job.answer, &w->child, &done->job.error);
     done->is_done = done->job.status != SS_EUSED;
-    return done->is_done ? SS_OK : assign(c, w, done, err);
+    if (done->is_done)
+        return SS_OK;
+    SS_TRY(prepare(c, done->job.index, err));
+    return assign(c, w, done, err);
 }
 
 static int collect(crew *c, ss_error *err)
@@ -88,7 +99,8 @@ static int run(crew *c, ss_error *err)
         slot *next = &c->slots[c->taken % c->slot_count];
         if (!next->is_done) {
             SS_TRY(start_more(c, err));
-            SS_TRY(collect(c, err));
+            if (c->busy > 0)
+                SS_TRY(collect(c, err));
             continue;
         }
         next->is_done = false;
@@ -102,7 +114,8 @@ int ss_run_jobs(ss_jobs *jobs, ss_error *err)
 {
     ss_pool *pool = ss_pool_new();
     crew c = {.jobs = jobs,
-              .task = {jobs->work, jobs->context, jobs->news},
+              .task = {jobs->work, jobs->context, jobs->news != NULL ? jobs->news->bytes : NULL,
+                       jobs->news != NULL ? jobs->news->length : 0},
               .slot_count = ss_clamp(jobs->count, 1, (int64_t)jobs->workers * LEAD_PER_WORKER),
               .sockets = SS_NEW(pool, struct pollfd, jobs->workers),
               .workers = SS_NEW(pool, worker, jobs->workers)};

@@ -24,6 +24,8 @@ libsimshard_a_SOURCES += \
 	src/train/dp/zero1.c \
 	src/train/dp/zero2.c \
 	src/train/dp/zero3.c \
+	src/train/least_block.c \
+	src/train/least_block.h \
 	src/train/offload.c \
 	src/train/offload.h \
 	src/train/optimizer/adagrad.c \
@@ -49,24 +51,26 @@ libsimshard_a_SOURCES += \
 	src/train/params.h \
 	src/train/passes.c \
 	src/train/passes.h \
-	src/train/pipeline/1f1b.c \
 	src/train/pipeline/action.h \
-	src/train/pipeline/dualpipe_v.c \
 	src/train/pipeline/emit.c \
 	src/train/pipeline/emit.h \
-	src/train/pipeline/gpipe.c \
 	src/train/pipeline/lister.c \
 	src/train/pipeline/lister.h \
-	src/train/pipeline/looped_bfs.c \
+	src/train/pipeline/makespan.c \
+	src/train/pipeline/makespan.h \
 	src/train/pipeline/pipeline.c \
 	src/train/pipeline/pipeline.h \
-	src/train/pipeline/rounds.c \
-	src/train/pipeline/rounds.h \
 	src/train/pipeline/schedule.h \
+	src/train/pipeline/schedules/1f1b.c \
+	src/train/pipeline/schedules/dualpipe_v.c \
+	src/train/pipeline/schedules/gpipe.c \
+	src/train/pipeline/schedules/looped_bfs.c \
+	src/train/pipeline/schedules/rounds.c \
+	src/train/pipeline/schedules/rounds.h \
+	src/train/pipeline/schedules/zbv.c \
+	src/train/pipeline/schedules/zero_bubble.c \
 	src/train/pipeline/sharding.c \
 	src/train/pipeline/sharding.h \
-	src/train/pipeline/zbv.c \
-	src/train/pipeline/zero_bubble.c \
 	src/train/settings.c \
 	src/train/settings.h \
 	src/train/step.c \

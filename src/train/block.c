@@ -41,13 +41,25 @@ void ss_start_chunk(ss_local_model *model)
     SS_PUSH(model->pool, model->root_units, (ss_integers){0});
 }
 
+static bool is_all_usual(const ss_params *params)
+{
+    for (int64_t i = 0; i < params->count; i++)
+        if (params->items[i].storage != NULL)
+            return false;
+    return true;
+}
+
+/* A deep model's layers share their lists of parameters. */
 void ss_add_block(ss_local_model *model, const char *name, const ss_block_kind *kind)
 {
     ss_block block = {.name = name, .kind = kind, .chunk = model->root_units.count - 1};
-    bool is_all_usual = true;
-    for (int64_t i = 0; i < kind->params.count; i++)
-        is_all_usual &= kind->params.items[i].storage == NULL;
-    if (is_all_usual && !kind->is_outside_model) /* then a deep model's layers share one list */
+    const ss_block *before = model->blocks.count > 0 ? SS_LAST(model->blocks) : NULL;
+    if (before != NULL && before->kind == kind && !before->is_in_root)
+        for (int64_t i = 0; i < before->units.count; i++) {
+            ss_unit like = model->units.items[before->units.items[i]];
+            unit_for(model, &block.units, name, like.storage)->params = like.params;
+        }
+    else if (is_all_usual(&kind->params) && !kind->is_outside_model)
         unit_for(model, &block.units, name, model->storages.items[0])->params = kind->params;
     else
         add_params(model, &block.units, name, &kind->params);

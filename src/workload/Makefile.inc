@@ -40,6 +40,8 @@ libsimshard_a_SOURCES += \
 	src/workload/transformer/activations.h \
 	src/workload/transformer/adapters.c \
 	src/workload/transformer/adapters.h \
+	src/workload/transformer/axes.c \
+	src/workload/transformer/axes.h \
 	src/workload/transformer/blocks.c \
 	src/workload/transformer/blocks.h \
 	src/workload/transformer/experts/all_gather.c \

@@ -55,3 +55,19 @@ int ss_plan_build(ss_plan *plan, ss_error *err)
     review_hardware_keys(plan);
     return ss_plan_find_window(plan, err);
 }
+
+ss_integers ss_tuning_keys(ss_pool *pool, const ss_scenario *scenario)
+{
+    static const ss_key dense[] = {SS_KEY_DP,         SS_KEY_COMPILE,
+                                   SS_KEY_FP8,        SS_KEY_SEQUENCE_PARALLEL,
+                                   SS_KEY_TP_OVERLAP, SS_KEY_EMBEDDINGS_AS_LAYERS,
+                                   SS_KEY_CUDA_GRAPHS},
+                        sparse[] = {SS_KEY_ETP, SS_KEY_DISPATCHER, SS_KEY_EP_OVERLAP};
+    ss_integers keys = {0};
+    for (int i = 0; i < SS_COUNT(dense); i++)
+        if ((ss_keys[dense[i]].serves & SS_SERVES_WORKLOAD(scenario->workload)) != 0)
+            SS_PUSH(pool, keys, dense[i]);
+    for (int i = 0; ss_int(scenario, SS_KEY_EXPERTS) > 0 && i < SS_COUNT(sparse); i++)
+        SS_PUSH(pool, keys, sparse[i]);
+    return keys;
+}

@@ -9,4 +9,7 @@ const ss_workload_kind *ss_workload_of(const ss_scenario *scenario);
 /* Has the scenario's workload plan its step. The caller sets the plan's members up to `variant`. */
 int ss_plan_build(ss_plan *plan, ss_error *err);
 
+/* Keys that bear much on a model's time, and that `search` does not vary. */
+ss_integers ss_tuning_keys(ss_pool *pool, const ss_scenario *scenario);
+
 #endif

@@ -168,7 +168,7 @@ TEST(the_bounds_of_a_search_are_never_above_the_result)
         REQUIRE_OK(ss_streams_bound(&streams_s, plan_of(members_of(&scenario)), &error));
         REQUIRE_OK(
             ss_point_prepare(&plan, scenario_of(members_of(&scenario)), SS_NO_BOOST, &error));
-        REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, &error));
+        REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, false, &error));
         CHECK_AT_MOST(streams_s, VALUE(run, TIME));
         CHECK_AT_MOST(bounds.time_s, VALUE(run, TIME));
         plan.cluster->machine.types[0].gpu.memory_bytes =

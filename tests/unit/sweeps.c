@@ -22,7 +22,7 @@ static ss_sweep sweep_of(const char *members, rows *out)
     in_case("%s", text);
     REQUIRE_OK(ss_study_load(study, pool,
                              &(ss_study_input){.scenario = temporary_file(".json", text)}, &error));
-    REQUIRE_OK(ss_header_make(header, pool, study, &study->varied, &error));
+    REQUIRE_OK(ss_header_make(header, pool, study, &study->varied, 0, &error));
     return (ss_sweep){.header = header,
                       .options = SS_PLAIN_RUN,
                       .workers = 2,

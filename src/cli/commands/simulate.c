@@ -73,7 +73,7 @@ int ss_command_simulate(const ss_arguments *args, ss_error *err)
     ss_closeup closeup;
     SS_TRY(ss_load_study(&study, args, err));
     SS_TRY(ss_closeup_choose(&closeup, args, &study, err));
-    SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, err));
+    SS_TRY(ss_header_make(&header, args->pool, &study, &study.varied, 0, err));
     ss_warn(&header.warnings);
     ss_results results;
     SS_TRY(ss_results_init(&results, args, &header, err));

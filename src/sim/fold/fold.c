@@ -15,20 +15,6 @@ const ss_priced *ss_folded_price(const ss_folded *folded, int32_t group, int32_t
     return index < 0 ? NULL : &folded->prices.items[index];
 }
 
-/* A collective's kernel holds some SMs, and its data passes through memory as fast as it is sent.
- * A send has only a channel or two, which are not counted. */
-static void set_gpu_shares(ss_priced *priced, const ss_plan *plan, const ss_device *device,
-                           const ss_footprint *footprint)
-{
-    double memory_bytes_per_s = device->gpu->memory_bytes_per_s;
-    if (plan->comm->is_ideal || memory_bytes_per_s == 0 || priced->transfer.is_pair)
-        return;
-    double bytes_per_s =
-        ss_volume_of(&priced->transfer, footprint->ranks) / (priced->delay_s + priced->wire_s);
-    priced->sm_share = device->k->overlap_slowdown;
-    priced->memory_share = device->k->overlap_memory_passes * bytes_per_s / memory_bytes_per_s;
-}
-
 static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footprint *footprint,
                          ss_priced priced, double times, const ss_group_class *class)
 {
@@ -39,7 +25,9 @@ static void price_choice(ss_folded *folded, const ss_plan *plan, const ss_footpr
     priced.wire_s = footprint->shared_s > 0 ? price.wire_s * (footprint->shared_s / busiest_s) : 0;
     priced.delay_s = price.delay_s + (price.wire_s - priced.wire_s);
     priced.waits = price.waits;
-    set_gpu_shares(&priced, plan, ss_device_of_rank(plan, class->group.first), footprint);
+    priced.taken =
+        ss_gpu_shares_of(plan->comm, ss_device_of_rank(plan, class->group.first), &priced.transfer,
+                         footprint->ranks, priced.delay_s + priced.wire_s);
     SS_PUSH(plan->pool, folded->prices, priced);
     folded->flows.items[priced.flow].wire_s += times * priced.wire_s;
     double bytes = (double)class->size * times * ss_volume_of(&priced.transfer, footprint->ranks);

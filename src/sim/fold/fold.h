@@ -33,8 +33,7 @@ typedef struct {
     ss_transfer transfer;
     double delay_s, wire_s;
     double waits; /* as in ss_price */
-    double sm_share,
-        memory_share; /* of a GPU at full speed, that it takes from compute while it is under way */
+    ss_gpu_shares taken;
     int32_t flow;
 } ss_priced;
 

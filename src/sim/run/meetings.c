@@ -12,7 +12,7 @@ static void change_transfers(ss_stream_state *member, const ss_priced *price, in
     ss_catch_up(rank);
     if (member == rank->streams)
         return;
-    double share = price->sm_share + price->memory_share / rank->class->gpu.speed;
+    double share = price->taken.sm + price->taken.memory / rank->class->gpu.speed;
     rank->transferring += change;
     rank->taking += change;
     rank->taken_share = rank->taking == 0 ? 0 : rank->taken_share + change * share;

@@ -159,7 +159,7 @@ static ss_folded delayed(ss_pool *pool, const ss_folded *folded, double extra_wa
         double extra_s = price.waits * extra_wait_s, before_s = price.delay_s + price.wire_s;
         price.delay_s += extra_s;
         if (extra_s > 0) /* the same bytes pass through memory more slowly */
-            price.memory_share *= before_s / (before_s + extra_s);
+            price.taken.memory *= before_s / (before_s + extra_s);
         SS_PUSH(pool, copy.prices, price);
     }
     return copy;

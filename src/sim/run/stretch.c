@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Some of the GPU is always left for compute. */
-#define MOST_TAKEN 0.9
-
 /* Each function is compiled twice: to look ahead, and to keep what it finds. */
 #define INLINED static inline __attribute__((always_inline))
 
@@ -18,7 +15,7 @@ typedef struct {
 
 INLINED walker walker_of(const ss_rank_state *rank)
 {
-    double taken = rank->taken_share < MOST_TAKEN ? rank->taken_share : MOST_TAKEN;
+    double taken = rank->taken_share < SS_MOST_TAKEN ? rank->taken_share : SS_MOST_TAKEN;
     return (walker){rank->streams->progress, rank->known_s, rank->left_s, rank->host_origin_s,
                     1 / (1 - taken)};
 }

@@ -123,6 +123,12 @@ int ss_flows_start(ss_flows *out, const ss_flow_network *network, double longest
     return status;
 }
 
+void ss_want_new_platform(void)
+{
+    if (loaded.sites != NULL)
+        ss_child_start_over();
+}
+
 void *ss_home_host(void)
 {
     return loaded.sites[loaded.routes].host;

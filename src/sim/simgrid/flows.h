@@ -36,6 +36,9 @@ typedef struct {
 /* Starts the engine, unless it runs already. `longest_s` is about as long as the step can take. */
 int ss_flows_start(ss_flows *out, const ss_flow_network *network, double longest_s, ss_error *err);
 
+/* For a job that will want other routes: starts over at once if a platform is loaded. */
+void ss_want_new_platform(void);
+
 /* Where actors start. */
 void *ss_home_host(void);
 

@@ -320,7 +320,15 @@ static void await_reductions(void *state)
     r->are_full = false;
 }
 
-const ss_wrapper ss_bucket_wrapper = {.start_step = start_step,
+ss_least_overhead ss_least_bucket_overhead(const ss_data_parallel *dp, const ss_plan *plan,
+                                           const ss_storage *storage)
+{
+    (void)dp;
+    return (ss_least_overhead){.copied_bytes = storage->is_trained ? plan->k->accumulate_bytes : 0};
+}
+
+const ss_wrapper ss_bucket_wrapper = {.least_overhead = ss_least_bucket_overhead,
+                                      .start_step = start_step,
                                       .start_pass = start_pass,
                                       .before_block = before_block,
                                       .after_block = after_block,

@@ -14,6 +14,9 @@
 
 extern const ss_wrapper ss_bucket_wrapper;
 
+ss_least_overhead ss_least_bucket_overhead(const ss_data_parallel *dp, const ss_plan *plan,
+                                           const ss_storage *storage);
+
 /* Reads the keys that size the buckets and time their reductions. */
 void ss_buckets_read(ss_data_parallel *dp, const ss_scenario *scenario, const ss_storage *weights);
 

@@ -167,5 +167,35 @@ static void await_reductions(void *state)
     ss_drop_reduce_input(fsdp);
 }
 
-const ss_wrapper ss_fsdp_wrapper = {start_step, start_pass,       before_block, after_block,
-                                    end_pass,   await_reductions, tend_chunk};
+/* Gradients are packed for a reduction, or else added to those that are kept. With one shard, only
+ * weights that are cast are copied. */
+static ss_least_overhead least_overhead(const ss_data_parallel *dp, const ss_plan *plan,
+                                        const ss_storage *storage)
+{
+    const ss_train_settings *train = dp->train;
+    double fresh = (double)train->element_bytes, reduced = (double)train->reduce_bytes,
+           kept = dp->is_flat ? fresh : reduced;
+    bool keeps = dp->follows_pipeline || (train->accumulate == SS_NO_SYNC && train->grad_accum > 1);
+    bool is_cast = storage->element_bytes != train->element_bytes && !train->gathers_fp8 &&
+                   !storage->is_on_host;
+    bool has_stages = ss_int(plan->scenario, SS_KEY_PP) > 1;
+    if (!storage->is_trained)
+        return (ss_least_overhead){0};
+    return (ss_least_overhead){
+        .copied_bytes = fresh + (1 + keeps) * kept,
+        .weight_bytes =
+            is_cast && dp->follows_pipeline && dp->keeps_after_backward && !dp->frees_units ? fresh
+                                                                                            : 0,
+        .gradient_bytes = keeps ? kept : 0,
+        .passing_bytes = fresh + (keeps ? 0 : reduced),
+        .gathered_bytes = train->gathers_fp8 ? 1 : fresh,
+        .unpacked_bytes = is_cast && !dp->is_flat ? 2 * fresh : 0,
+        .gathers_for_forward =
+            !has_stages && !dp->keeps_after_backward && !(keeps && dp->is_flat && !dp->frees_units),
+        .gathers_for_backward = !has_stages && dp->frees_units && dp->kept_fraction == 0,
+        .scattered_bytes = keeps ? 0 : reduced,
+        .summed_bytes = train->accumulate == SS_SYNC ? reduced : 0};
+}
+
+const ss_wrapper ss_fsdp_wrapper = {least_overhead, start_step, start_pass,       before_block,
+                                    after_block,    end_pass,   await_reductions, tend_chunk};

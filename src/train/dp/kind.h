@@ -47,7 +47,19 @@ typedef struct {
     bool is_last_micro_batch; /* whose gradients this chunk makes in the step */
 } ss_pass;
 
+/* What a wrapper adds at least for one element of a parameter, whatever n_shards is. */
 typedef struct {
+    double copied_bytes;                   /* by compute, in every backward */
+    double weight_bytes, gradient_bytes;   /* held whole from their first pass until the last */
+    double passing_bytes;                  /* held at the end of a layer's backward */
+    double gathered_bytes, unpacked_bytes; /* each time; the latter by compute */
+    bool gathers_for_forward, gathers_for_backward; /* of every micro-batch */
+    double scattered_bytes, summed_bytes; /* over shards and over replicas, for every micro-batch */
+} ss_least_overhead;
+
+typedef struct {
+    ss_least_overhead (*least_overhead)(const ss_data_parallel *dp, const ss_plan *plan,
+                                        const ss_storage *storage);
     /* Holds the memory that lasts all step. Returns the `state` that the other hooks get. */
     void *(*start_step)(ss_builder *builder, const ss_data_parallel *dp,
                         const ss_local_model *model);

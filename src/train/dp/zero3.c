@@ -113,7 +113,8 @@ static int read_keys(ss_data_parallel *dp, const ss_scenario *scenario, const ss
     return SS_OK;
 }
 
-static const ss_wrapper wrapper = {.start_step = start_step,
+static const ss_wrapper wrapper = {.least_overhead = ss_least_bucket_overhead,
+                                   .start_step = start_step,
                                    .start_pass = start_pass,
                                    .before_block = before_block,
                                    .after_block = after_block,

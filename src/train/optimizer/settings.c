@@ -99,17 +99,13 @@ int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage 
     return optimizer->state_bytes > 0 ? optimizer->state_bytes : storage->element_bytes;
 }
 
+/* Blocks may be dealt out unevenly, so no rank is sure to hold their state. */
 double ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
-                            const ss_unit *unit)
+                            const ss_storage *storage)
 {
-    const ss_storage *storage = unit->storage;
-    if (storage->is_on_host)
+    if (!storage->is_trained || optimizer->uses_blocks || dp->train->offload != SS_NO_OFFLOAD)
         return 0;
-    /* Blocks may be dealt out unevenly, so no rank is sure to hold their state. */
-    bool has_even_state = storage->is_trained && !optimizer->uses_blocks && !dp->splits_optimizer &&
-                          dp->train->offload == SS_NO_OFFLOAD;
-    ss_tally tally = ss_tally_of(&unit->params);
-    int64_t state_bytes =
-        has_even_state ? optimizer->states_per_element * ss_state_bytes(optimizer, storage) : 0;
-    return (double)ss_resting_bytes(dp, storage, tally) + (double)tally.all * (double)state_bytes;
+    bool keeps_weights = storage->element_bytes != ss_resting_element_bytes(dp, storage);
+    return (double)(optimizer->states_per_element * ss_state_bytes(optimizer, storage) +
+                    keeps_weights * storage->element_bytes);
 }

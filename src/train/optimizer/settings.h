@@ -38,8 +38,8 @@ int ss_optimizer_read(ss_optimizer_settings *out, ss_data_parallel *dp, const ss
 
 int64_t ss_state_bytes(const ss_optimizer_settings *optimizer, const ss_storage *storage);
 
-/* Of a whole unit: the weights and the state that are sure to be on the GPUs that share it. */
+/* Per element of a rank's share, the state that its GPU is sure to hold. */
 double ss_least_state_bytes(const ss_optimizer_settings *optimizer, const ss_data_parallel *dp,
-                            const ss_unit *unit);
+                            const ss_storage *storage);
 
 #endif

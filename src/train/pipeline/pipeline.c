@@ -16,6 +16,15 @@ const ss_schedule *ss_schedule_at(int index)
     return schedules[index];
 }
 
+const char *ss_schedule_objection(const ss_scenario *scenario, int index)
+{
+    if (ss_framework_lacks(scenario, SS_KEY_SCHEDULE, index))
+        return "train.framework has no such train.schedule";
+    return schedules[index]->splits_backward && ss_flag(scenario, SS_KEY_COMPILE)
+               ? "PyTorch refuses train.compile under a schedule that splits backward"
+               : NULL;
+}
+
 static int read_chunks(int64_t *out, ss_scenario *scenario, const ss_schedule *schedule,
                        ss_error *err)
 {
@@ -83,7 +92,10 @@ int ss_pipeline_read(ss_pipeline *out, ss_plan *plan, const ss_train_settings *t
     const char *name = ss_text(scenario, SS_KEY_SCHEDULE);
     SS_KEYS_NEED(scenario, axis.count > 1, "pp above 1", SS_KEY_SCHEDULE);
     if (axis.count > 1) {
-        out->schedule = schedules[ss_choice(scenario, SS_KEY_SCHEDULE)];
+        int index = ss_choice(scenario, SS_KEY_SCHEDULE);
+        out->schedule = schedules[index];
+        if (ss_schedule_objection(scenario, index) != NULL)
+            ss_plan_note_refusal(plan, ss_schedule_objection(scenario, index));
         SS_TRY_IN(read_chunks(&out->size.chunks, scenario, out->schedule, err), err,
                   "train.schedule %s", name);
     } else if (ss_int(scenario, SS_KEY_VIRTUAL_STAGES) > 1) {

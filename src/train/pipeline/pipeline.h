@@ -7,6 +7,9 @@
 #include "train/pipeline/schedule.h"
 #include "train/settings.h"
 
+/* The most of a rank's stages that PyTorch keeps gathered. */
+enum { SS_GATHERED_STAGES = 3 };
+
 typedef struct {
     const ss_schedule *schedule;
     ss_pipeline_size size;
@@ -18,6 +21,9 @@ typedef struct {
 
 /* By its place among the words of train.schedule. */
 const ss_schedule *ss_schedule_at(int index);
+
+/* Why the scenario's framework would not run that schedule, or NULL. */
+const char *ss_schedule_objection(const ss_scenario *scenario, int index);
 
 /* Settles train.virtual_stages in the scenario. */
 int ss_pipeline_read(ss_pipeline *out, ss_plan *plan, const ss_train_settings *train,

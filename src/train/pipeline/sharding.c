@@ -1,10 +1,8 @@
 #include "train/pipeline/sharding.h"
 
-enum { LOOKAHEAD = 3 };
-
 /* The next few stages to work, the nearest first. */
 typedef struct {
-    int32_t count, stages[LOOKAHEAD];
+    int32_t count, stages[SS_GATHERED_STAGES];
 } outlook;
 
 static bool has_stage(const outlook *o, int32_t stage)
@@ -23,7 +21,7 @@ static outlook *look_ahead(ss_pool *pool, const ss_actions *passes)
         outlook *now = &all[i];
         const outlook *next = now + 1;
         *now = (outlook){1, {(int32_t)passes->items[i].stage}};
-        for (int j = 0; j < next->count && now->count < LOOKAHEAD; j++)
+        for (int j = 0; j < next->count && now->count < SS_GATHERED_STAGES; j++)
             if (next->stages[j] != now->stages[0])
                 now->stages[now->count++] = next->stages[j];
     }

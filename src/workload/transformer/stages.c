@@ -63,6 +63,17 @@ static void set_boundary(ss_local_model *model, const ss_block_maker *maker, boo
                                              SS_ALL_GATHER, ss_to_size(ss_hidden_bytes(layer)));
 }
 
+/* Without printf, which would take a fifth of a search's time. */
+static const char *layer_name(ss_pool *pool, int64_t layer)
+{
+    char text[32], *end = text + sizeof text, *at = end;
+    for (; at == end || layer > 0; layer /= 10)
+        *--at = (char)('0' + layer % 10);
+    at -= strlen("layers.");
+    memcpy(at, "layers.", strlen("layers."));
+    return ss_copy_text(pool, at, (size_t)(end - at));
+}
+
 /* Makes each kind of layer once. */
 typedef struct {
     const ss_training *training;
@@ -79,7 +90,7 @@ static void add_layer(stacker *s, ss_local_model *model, int64_t layer)
     const ss_block_kind **kind = &s->kinds[variant.redo][variant.has_window][variant.has_experts];
     if (*kind == NULL)
         *kind = ss_layer_block(s->maker, variant);
-    ss_add_block(model, ss_format(model->pool, "layers.%" PRId64, layer), *kind);
+    ss_add_block(model, layer_name(model->pool, layer), *kind);
 }
 
 static void add_head(ss_local_model *model, const ss_block_maker *maker, bool is_again)

@@ -1,8 +1,8 @@
 /* A transformer on the mesh [pp, replica, shard, cp, tp]. This file reads its keys of training. */
 #include "base/checked.h"
 #include "scenario/idle_keys.h"
-#include "workload/search_axes.h"
 #include "workload/transformer/activations.h"
+#include "workload/transformer/axes.h"
 #include "workload/transformer/stages.h"
 
 #include <inttypes.h>
@@ -245,35 +245,14 @@ static int plan_transformer(ss_plan *plan, ss_error *err)
     return ss_training_finish(training, tokens * flops_per_token, err);
 }
 
-static int bounds(ss_bounds *out, ss_plan *plan, ss_error *err)
+static int bounds(ss_bounds *out, ss_plan *plan, bool are_rough, ss_error *err)
 {
     ss_training *training;
     SS_TRY(make_models(&training, plan, err));
-    return ss_training_bounds(out, training, err);
+    return ss_training_bounds(out, training, are_rough, err);
 }
-
-/* A flash kernel keeps no scores, so redoing it alone saves nothing. */
-static ss_integers recomputations(ss_pool *pool, const ss_search_place *place)
-{
-    ss_integers words = ss_none_or_full(pool, place);
-    for (ss_redo redo = SS_REDO_ATTENTION; words.count > 1 && redo < SS_REDO_COUNT; redo++)
-        if ((redo != SS_REDO_ATTENTION || !ss_flag(place->scenario, SS_KEY_FLASH_ATTENTION)) &&
-            !ss_framework_lacks_recompute(place->scenario,
-                                          ss_keys[SS_KEY_RECOMPUTE].type->words[redo]))
-            SS_PUSH(pool, words, redo);
-    return words;
-}
-
-static const ss_search_axis search_axes[] = {
-    {.key = SS_KEY_TP, .values = ss_divisors_of_ranks, .takes_ranks = true},
-    {.key = SS_KEY_PP, .values = ss_divisors_of_ranks, .takes_ranks = true},
-    {.key = SS_KEY_CP, .values = ss_divisors_of_ranks, .takes_ranks = true},
-    {.key = SS_KEY_MICRO_BATCH, .values = ss_micro_batches},
-    {.key = SS_KEY_RECOMPUTE, .values = recomputations, .is_word = true},
-    {0},
-};
 
 const ss_workload_kind ss_workload_transformer = {.plan = plan_transformer,
                                                   .describe = ss_describe_training,
-                                                  .search_axes = search_axes,
+                                                  .search_axes = ss_transformer_axes,
                                                   .bounds = bounds};

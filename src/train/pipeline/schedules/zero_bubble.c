@@ -3,8 +3,8 @@
  * backwards behind, so input gradients travel first, and the weights' fill the bubble at the end.
  */
 #include "base/checked.h"
-#include "train/pipeline/rounds.h"
 #include "train/pipeline/schedule.h"
+#include "train/pipeline/schedules/rounds.h"
 
 static void list(ss_lister *l)
 {

@@ -1,4 +1,4 @@
-#include "train/pipeline/rounds.h"
+#include "train/pipeline/schedules/rounds.h"
 
 #include "base/checked.h"
 

@@ -6,8 +6,8 @@
  * not come out even. Megatron's rounds have one micro-batch per rank. It can be told to make them
  * longer, and then allows a shorter last round, of at least one per rank.
  */
-#ifndef SS_TRAIN_PIPELINE_ROUNDS_H
-#define SS_TRAIN_PIPELINE_ROUNDS_H
+#ifndef SS_TRAIN_PIPELINE_SCHEDULES_ROUNDS_H
+#define SS_TRAIN_PIPELINE_SCHEDULES_ROUNDS_H
 
 #include "train/pipeline/lister.h"
 

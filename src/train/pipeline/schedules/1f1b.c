@@ -4,8 +4,8 @@
  * pair each forward with the backward after it, Megatron runs one more forward at the start.
  */
 #include "base/checked.h"
-#include "train/pipeline/rounds.h"
 #include "train/pipeline/schedule.h"
+#include "train/pipeline/schedules/rounds.h"
 
 static void list(ss_lister *l)
 {
