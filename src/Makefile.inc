@@ -20,6 +20,7 @@ simshard_SOURCES = src/cli/main.c $(command_sources)
 scenario_files = \
 	scenarios/all-reduce.json \
 	scenarios/criteo.json \
+	scenarios/deepseek-v3.json \
 	scenarios/fine-tune-70b.json \
 	scenarios/hsdp.json \
 	scenarios/llama-405b.json \
@@ -28,6 +29,7 @@ scenario_files = \
 	scenarios/planners.json \
 	scenarios/ring-of-nodes.json \
 	scenarios/ring-orders.json \
+	scenarios/schedules.json \
 	scenarios/slow-network.json \
 	scenarios/solver.json \
 	scenarios/special-cases.json \

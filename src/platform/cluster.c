@@ -289,6 +289,7 @@ int ss_cluster_init(ss_cluster *out, ss_scenario *scenario, ss_machine machine,
         SS_TRY(ss_wiring_new(&out->wiring, &out->machine, out->ranks, scenario, err));
     out->routing = hosts != NULL ? hosts->routing : &out->wiring->routing;
     out->is_uniform = hosts == NULL && out->machine.type_count == 1 && out->wiring->trunks == 0 &&
+                      out->ranks % out->machine.types->each[SS_RANKS] == 0 &&
                       cJSON_GetArraySize(ss_value(scenario, SS_KEY_SLOW)) == 0;
     review_reach(out, scenario);
     return ss_cluster_slow_down(out, scenario, hosts, err);

@@ -42,7 +42,7 @@ typedef struct {
     int *gpu_type_of;               /* per rank; NULL if each rank has its node type's GPU */
     double *speeds;                 /* per rank, or NULL if all are 1 */
     ss_boost boost;
-    bool is_uniform; /* equal nodes with no slow parts, and no links between their NICs */
+    bool is_uniform; /* equal, full nodes with no slow parts, and no links between their NICs */
 
     /* A wire becomes a link when it is first used, so that unused ones cost nothing. */
     SS_VECTOR(ss_link) links;

@@ -139,6 +139,8 @@ ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name)
         ss_await(builder, op.stream, builder->last_sync);
         append(builder, op);
         builder->issued[op.stream] += ss_is_counted(&op);
+        if (op.stream == SS_COMPUTE_STREAM && ss_is_counted(&op))
+            builder->fresh_waits = 0;
     }
     return ss_latest(builder, op.stream);
 }
@@ -149,6 +151,15 @@ ss_mark ss_emit_after(ss_builder *builder, ss_op op, const char *name, ss_mark a
         return after;
     ss_await(builder, op.stream, after);
     return ss_emit(builder, op, name);
+}
+
+ss_mark ss_emit_next(ss_builder *builder, ss_op op, const char *name)
+{
+    for (ss_stream other = 0; builder->fresh_waits >> other != 0; other++)
+        if ((builder->fresh_waits >> other & 1) != 0 && !ss_does_nothing(&op))
+            ss_await(builder, op.stream,
+                     (ss_mark){other, builder->awaited[SS_COMPUTE_STREAM][other]});
+    return ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
 }
 
 void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name)
@@ -174,6 +185,7 @@ void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
         mark.count <= builder->awaited[stream][mark.stream])
         return;
     builder->awaited[stream][mark.stream] = mark.count;
+    builder->fresh_waits |= (unsigned)(stream == SS_COMPUTE_STREAM) << mark.stream;
     append(builder,
            (ss_op){.kind = SS_WAIT,
                    .stream = (uint8_t)stream,

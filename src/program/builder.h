@@ -29,6 +29,7 @@ typedef struct {
     ss_phase phase;
     int64_t issued[SS_STREAM_COUNT];
     int64_t awaited[SS_STREAM_COUNT][SS_STREAM_COUNT];
+    unsigned fresh_waits; /* the streams that compute has awaited since its last operation */
     ss_mark last_sync;
     int64_t routine_start; /* in the program's operations, of the one being written */
     ss_map routine_index;
@@ -81,6 +82,9 @@ ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name);
 
 /* As ss_emit, but the operation starts no earlier than `after`, which it returns if dropped. */
 ss_mark ss_emit_after(ss_builder *builder, ss_op op, const char *name, ss_mark after);
+
+/* After all that compute has been given so far, its waits included. */
+ss_mark ss_emit_next(ss_builder *builder, ss_op op, const char *name);
 
 /* As ss_emit_after the compute so far, and compute then waits for it. */
 void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name);

@@ -119,14 +119,17 @@ static double hold(stage_state *stage, const ss_action *action, int64_t micro_ba
            ((done == 1) - (done == micro_batches)) * cost->gradient_bytes;
 }
 
-static double most_held_bytes(const ss_actions *actions, stage_state *stages, int64_t micro_batches)
+/* A pair that runs layer by layer frees as it allocates, so it counts as its backward first. */
+static double most_held_bytes(const ss_actions *actions, stage_state *stages, ss_pipeline_size size)
 {
     double held = 0, most = 0;
-    for (const ss_action *action = actions->items; action <= SS_LAST(*actions); action++) {
+    for (int64_t i = 0; i < actions->count; i++) {
+        const ss_action *action = &actions->items[i];
+        action += size.wants_pairs ? action->starts_pair - (i > 0 && action[-1].starts_pair) : 0;
         stage_state *stage = &stages[action->stage];
         double now = held + (ss_makes_gradients(action->kind) ? stage->cost.scratch_bytes : 0);
         most = now > most ? now : most;
-        held += hold(stage, action, micro_batches);
+        held += hold(stage, action, size.micro_batches);
     }
     return most;
 }
@@ -146,6 +149,7 @@ static ss_action_times times_of(const stage_state *stage, bool is_first)
         fmax(0, stage->layers - 1)};
 }
 
+/* With a margin for rounding. */
 static double room_bytes(const ss_plan *plan)
 {
     double most = 0;
@@ -153,7 +157,7 @@ static double room_bytes(const ss_plan *plan)
          device < plan->devices.of + plan->devices.count; device++)
         most = fmax(most, device->gpu->memory_bytes -
                               ss_allocator_use_of(device, 0, plan->passing).needed_bytes);
-    return most;
+    return most * (1 + 1e-6);
 }
 
 static int add_place(ss_bounds *bounds, ss_actions *list, stage_state *stages, const ss_training *t,
@@ -165,7 +169,7 @@ static int add_place(ss_bounds *bounds, ss_actions *list, stage_state *stages, c
     if (t->dp.follows_pipeline)
         *list = ss_with_sharding(pool, &t->pipeline, list);
     ss_least_memory memory = state_of(t, t->models.items[place]);
-    memory.whole_bytes += most_held_bytes(list, stages, t->pipeline.size.micro_batches);
+    memory.whole_bytes += most_held_bytes(list, stages, t->pipeline.size);
     SS_PUSH(pool, bounds->memory, memory);
     return SS_OK;
 }

@@ -59,7 +59,7 @@ static int add_wrapper(ss_least_cost *cost, ss_least_traffic *traffic, const ss_
                        const ss_local_model *model, const ss_block *block, ss_error *err)
 {
     const ss_params *params = &block->kind->params;
-    double copied_bytes = 0, unpacked_bytes = 0, forward_bytes = 0;
+    double copied_bytes = 0, unpacked_bytes = 0, forward_bytes = 0, passing_bytes[2] = {0};
     for (const ss_param *param = params->items; param < params->items + params->count; param++) {
         const ss_storage *storage = ss_storage_of(model, param);
         ss_least_overhead each = t->dp.kind->wrapper->least_overhead(&t->dp, t->plan, storage);
@@ -71,7 +71,7 @@ static int add_wrapper(ss_least_cost *cost, ss_least_traffic *traffic, const ss_
         unpacked_bytes += elements * each.unpacked_bytes;
         cost->gradient_bytes += elements * each.gradient_bytes;
         cost->weight_bytes += elements * each.weight_bytes;
-        cost->passing_bytes += block->is_in_root ? 0 : elements * each.passing_bytes;
+        passing_bytes[storage == &t->weights] += elements * each.passing_bytes;
         if (storage != &t->weights || block->is_in_root)
             continue;
         traffic->gathers = each.gathers_for_forward + each.gathers_for_backward;
@@ -80,6 +80,8 @@ static int add_wrapper(ss_least_cost *cost, ss_least_traffic *traffic, const ss_
         traffic->scattered_bytes += elements * each.scattered_bytes;
         traffic->summed_bytes += elements * each.summed_bytes;
     }
+    /* A block's units are finished one at a time. */
+    cost->passing_bytes = block->is_in_root ? 0 : fmax(passing_bytes[0], passing_bytes[1]);
     SS_TRY(add_copy(&cost->forward_s, t->plan, forward_bytes, err));
     SS_TRY(add_copy(&cost->pack_s, t->plan, 2 * cost->gradient_bytes, err));
     SS_TRY(add_copy(&cost->unpack_s, t->plan, unpacked_bytes, err));

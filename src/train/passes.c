@@ -42,7 +42,7 @@ static void run_op(lane *l, const ss_op *op, const char *name)
     } else if (op->kind == SS_WAIT) {
         join(l);
     } else {
-        ss_emit_after(builder, *op, name, ss_latest(builder, SS_COMPUTE_STREAM));
+        ss_emit_next(builder, *op, name);
         l->detached[op->stream] = ss_latest(builder, op->stream).count;
         l->detached_streams |= 1U << op->stream;
     }

@@ -16,6 +16,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/embedding_costs.c \
 	tests/unit/embedding_fields.c \
 	tests/unit/embeddings.c \
+	tests/unit/experts.c \
 	tests/unit/harness.c \
 	tests/unit/harness.h \
 	tests/unit/host.c \
@@ -38,6 +39,7 @@ tests_unit_unit_SOURCES = \
 	tests/unit/resharding_costs.c \
 	tests/unit/scenarios.c \
 	tests/unit/scenarios.h \
+	tests/unit/schedules.c \
 	tests/unit/simulator.c \
 	tests/unit/slowdowns.c \
 	tests/unit/sweeps.c \
@@ -63,6 +65,7 @@ EXTRA_DIST += \
 	tests/vectors/reshard_2d_all_pairs.json \
 	tests/vectors/reshard_3d_sample.json \
 	tests/vectors/reshard_moves.json \
+	tests/vectors/schedules.json \
 	tests/vectors/shampoo_assign.json \
 	tests/vectors/shampoo_block_cost.json \
 	tests/vectors/shampoo_blocks.json \

@@ -71,14 +71,11 @@ TEST(whole_weights_of_each_storage_have_buckets_of_their_own)
 }
 
 /* All forwards, then all input gradients, then all weight gradients. */
-static void list_in_three_rounds(ss_actions *out, ss_pool *actions_pool, ss_pipeline_size size,
-                                 int64_t rank)
+static void list_in_three_rounds(ss_lister *l)
 {
-    static const ss_action_kind kinds[] = {SS_ACTION_FORWARD, SS_ACTION_INPUT_GRAD,
-                                           SS_ACTION_WEIGHT_GRAD};
-    for (int round = 0; round < SS_COUNT(kinds); round++)
-        for (int64_t micro_batch = 0; micro_batch < size.micro_batches; micro_batch++)
-            SS_PUSH(actions_pool, *out, (ss_action){kinds[round], rank, micro_batch});
+    ss_list_times(l, l->size.micro_batches, SS_ACTION_FORWARD, 0);
+    ss_list_times(l, l->size.micro_batches, SS_ACTION_INPUT_GRAD, 0);
+    ss_list_times(l, l->size.micro_batches, SS_ACTION_WEIGHT_GRAD, 0);
 }
 
 TEST(weight_gradients_that_a_schedule_puts_off_leave_the_critical_path)
@@ -111,6 +108,8 @@ TEST(weight_gradients_that_a_schedule_puts_off_leave_the_critical_path)
     }
     REQUIRE_OK(ss_training_finish(training, 0, &error));
     results run = simulate_plan(plan);
-    CHECK_SAME(VALUE(run, TIME), (MICRO_BATCHES + STAGES - 1) * (FORWARD_S + INPUT_GRAD_S) +
-                                     MICRO_BATCHES * WEIGHT_GRAD_S);
+    /* The first stage leaves its whole backward to the weight gradients. */
+    CHECK_SAME(VALUE(run, TIME), (MICRO_BATCHES + STAGES - 1) * FORWARD_S +
+                                     (MICRO_BATCHES + STAGES - 2) * INPUT_GRAD_S +
+                                     MICRO_BATCHES * (INPUT_GRAD_S + WEIGHT_GRAD_S));
 }

@@ -40,7 +40,7 @@ TEST(imbalance_equals_that_of_torchrec)
         ss_reals loads = {0};
         SS_JSON_EACH (value, ss_json_get(vector.input, "values"))
             SS_PUSH(pool, loads, value->valuedouble);
-        ss_imbalance imbalance = ss_imbalance_of(loads.items, loads.count);
+        ss_imbalance imbalance = ss_imbalance_of(loads.items, loads.count, 1);
         for (int i = 0; i < SS_STATISTIC_COUNT; i++)
             if (names[i] != NULL)
                 CHECK_WITHIN(imbalance.of[i], real_in(vector.expected, names[i]), 1e-9);
@@ -50,7 +50,7 @@ TEST(imbalance_equals_that_of_torchrec)
 static void check_imbalance(const double *loads, int64_t count, double max_over_mean,
                             double divergence)
 {
-    ss_imbalance imbalance = ss_imbalance_of(loads, count);
+    ss_imbalance imbalance = ss_imbalance_of(loads, count, 1);
     CHECK_WITHIN(imbalance.of[SS_MAX_OVER_MEAN], max_over_mean, 1e-12);
     CHECK_WITHIN(imbalance.of[SS_CHI_DIVERGENCE], divergence, 1e-12);
     CHECK_WITHIN(imbalance.of[SS_KL_DIVERGENCE], divergence, 1e-12);

@@ -170,8 +170,9 @@ TEST(an_all_to_all_loads_links_as_its_pairs_do)
     for (int i = 0; i < SS_COUNT(networks); i++) {
         const ss_plan *plan =
             mixed(networks[i], GATHER "'slow': [{'link': [1, 11], 'factor': 0.5}]");
-        check_against_all_pairs(plan, all, &(ss_shares){sent, received});
-        check_against_all_pairs(plan, (ss_group){1, 5, 3}, &(ss_shares){sent, received});
+        check_against_all_pairs(plan, all, &(ss_shares){.sent = sent, .received = received});
+        check_against_all_pairs(plan, (ss_group){1, 5, 3},
+                                &(ss_shares){.sent = sent, .received = received});
     }
 }
 

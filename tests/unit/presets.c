@@ -2,6 +2,7 @@
 #include "textbook.h"
 
 #include "io/shipped.h"
+#include "io/text.h"
 
 /* Every key of any preset. All but two get the first value that a preset gives them. */
 static const char *pinned_keys(const cJSON *presets, const char *dp)
@@ -11,7 +12,8 @@ static const char *pinned_keys(const cJSON *presets, const char *dp)
     SS_JSON_EACH (preset, presets)
         SS_JSON_EACH (part, preset)
             SS_JSON_EACH (key, part)
-                if (cJSON_IsObject(part) && strstr(out.bytes, TEXT("'%s'", key->string)) == NULL)
+                if (cJSON_IsObject(part) && !ss_equal(part->string, "lacks") &&
+                    strstr(out.bytes, TEXT("'%s'", key->string)) == NULL)
                     ss_appendf(&out, "'%s': %s, ", key->string, ss_json_print(pool, key));
     return out.bytes;
 }

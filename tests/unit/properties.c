@@ -1,7 +1,7 @@
 /* What must hold in any scenario. */
 #include "random.h"
 
-#include "program/least_time.h"
+#include "program/longest_path.h"
 #include "workload/table.h"
 
 #include <math.h>
@@ -154,26 +154,40 @@ static bool try_to_plan(ss_plan *out, ss_workload workload)
     return status == SS_OK;
 }
 
-/* A bound that is too high would make a search miss the best layout. */
+static void check_bounds(const char *members, const results *run, bool are_rough)
+{
+    ss_plan plan;
+    ss_bounds bounds;
+    double time_s;
+    ss_scenario *keys = scenario_of(members);
+    if (are_rough) {
+        keys->slots[SS_KEY_SCHEDULE].value = json_of("'1f1b'");
+        keys->slots[SS_KEY_VIRTUAL_STAGES].value = json_of("1");
+    }
+    REQUIRE_OK(ss_point_prepare(&plan, keys, SS_NO_BOOST, &error));
+    REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, are_rough, &error));
+    int64_t shards = ss_axis_named(&plan.mesh, "shard").count;
+    REQUIRE_OK(ss_bounds_time_s(&time_s, &bounds, &plan, shards, &error));
+    CHECK_AT_MOST(time_s, VALUE(*run, TIME));
+    bounds.room_bytes = VALUE(*run, PEAK_HBM) * (1 + TOLERANCE);
+    CHECK(ss_bounds_allow(&bounds, shards));
+}
+
+/* A bound that is too high would make a search miss the best layout. The rough ones are worked out
+ * for plain 1F1B, and must hold for any schedule. */
 TEST(the_bounds_of_a_search_are_never_above_the_result)
 {
-    FOR_EACH_SEED (60) {
+    FOR_EACH_SEED (300) {
         random_scenario scenario = random_scenario_of(SS_TRANSFORMER);
-        results run = try_to_simulate(members_of(&scenario), (ss_sim_options){0});
+        const char *members = members_of(&scenario);
+        results run = try_to_simulate(members, (ss_sim_options){0});
         if (!has_result(&run))
             continue;
-        ss_plan plan;
-        ss_bounds bounds;
-        double streams_s;
-        REQUIRE_OK(ss_streams_bound(&streams_s, plan_of(members_of(&scenario)), &error));
-        REQUIRE_OK(
-            ss_point_prepare(&plan, scenario_of(members_of(&scenario)), SS_NO_BOOST, &error));
-        REQUIRE_OK(ss_workload_of(plan.scenario)->bounds(&bounds, &plan, false, &error));
-        CHECK_AT_MOST(streams_s, VALUE(run, TIME));
-        CHECK_AT_MOST(bounds.time_s, VALUE(run, TIME));
-        plan.cluster->machine.types[0].gpu.memory_bytes =
-            VALUE(run, PEAK_HBM) + plan.k->overhead_bytes;
-        CHECK(ss_bounds_allow(&bounds, &plan, ss_axis_named(&plan.mesh, "shard").count));
+        double path_s;
+        REQUIRE_OK(ss_longest_path_s(&path_s, plan_of(members), INFINITY, &error));
+        CHECK_AT_MOST(path_s, VALUE(run, TIME));
+        check_bounds(members, &run, false);
+        check_bounds(members, &run, true);
     }
 }
 
@@ -201,11 +215,16 @@ TEST(bytes_sent_equal_bytes_received)
         if (!try_to_plan(&plan, ONE_OF(ss_workload, SS_TRANSFORMER, SS_CONV, SS_EMBEDDING)))
             continue;
         for (int part = 0; part < plan.part_count; part++) {
+            /* Skewed shares of tokens are rounded to whole bytes in each exchange. */
+            double rounding_bytes = cJSON_IsNumber(ss_value(plan.scenario, SS_KEY_ROUTING))
+                                        ? 2.0 * (double)(plan.mesh.ranks * plan.grad_accum *
+                                                         ss_int(plan.scenario, SS_KEY_LAYERS))
+                                        : 0;
             double *balance = SS_NEW(pool, double, plan.messages.count);
             for (int64_t rank = 0; rank < plan.mesh.ranks; rank++)
                 add_traffic(balance, &plan, ss_program_of(&plan, part, rank));
             for (int64_t message = 0; message < plan.messages.count; message++)
-                CHECK_EQUAL(balance[message], 0);
+                CHECK_WITHIN(balance[message], 0, rounding_bytes);
         }
     }
 }

@@ -183,12 +183,36 @@ static void pick_fine_tuning(ss_buffer *out)
     set_word(out, "train.frozen_dtype", WORD("fp32", "bf16", "fp8", "int8", "nf4"));
 }
 
+/* Returns the chunks of each rank. */
+static int pick_schedule(ss_buffer *out)
+{
+    const char *schedule =
+        WORD("1f1b", "1f1b", "1f1b", "gpipe", "looped_bfs", "zero_bubble", "zbv", "dualpipe_v");
+    set_word(out, "train.schedule", schedule);
+    return schedule[strlen(schedule) - 1] == 'v' ? 2
+           : schedule[0] == 'g'                  ? 1
+                                                 : NUMBER(1, 1, 2, 3, 5);
+}
+
+static void pick_experts(ss_buffer *out, int ranks)
+{
+    int ep = random_divisor(ranks % 4 == 0 ? 4 : ranks % 2 == 0 ? 2 : 1);
+    ss_append(out, "'model.experts': 8, 'model.top_k': 2, 'model.expert_ffn': 1024, ");
+    set_number(out, "model.shared_ffn", NUMBER(0, 512));
+    set_number(out, "model.dense_layers", NUMBER(0, 0, 1));
+    set_number(out, "ep", ep);
+    set_word(out, "train.dispatcher", WORD("all_to_all", "all_to_all", "all_gather", "deepep"));
+    set_json(out, "train.routing",
+             ep > 1 && one_in(2) ? "1.5" : WORD("'uniform'", "'round_robin'"));
+    set_flag(out, "train.ep_overlap", 5);
+}
+
 static int pick_transformer(ss_buffer *out)
 {
     int tp = NUMBER(1, 1, 2, 4), pp = NUMBER(1, 1, 2, 3, 4), cp = NUMBER(1, 1, 1, 2);
     set_json(out, "model",
              "{'type': 'transformer', 'hidden': 1024, 'heads': 8, 'kv_heads': 4, 'vocab': 5003}");
-    int chunks = pp > 1 ? NUMBER(1, 1, 2, 3) : 1;
+    int chunks = pp > 1 ? pick_schedule(out) : 1;
     set_number(out, "model.layers", pp * chunks + NUMBER(0, 1, 3));
     set_flag(out, "model.tied_embeddings", 3);
     set_number(out, "tp", tp);
@@ -206,8 +230,10 @@ static int pick_transformer(ss_buffer *out)
     if (one_in(3))
         set_word(out, "train.framework",
                  WORD("torchtitan", "megatron-core", "nanotron", "transformers", "deepspeed"));
-    return tp * pp * cp *
-           pick_data_parallel(out, tp * pp * cp > 8 ? NUMBER(1, 2) : NUMBER(1, 2, 3, 4, 6));
+    int ranks = pick_data_parallel(out, tp * pp * cp > 8 ? NUMBER(1, 2) : NUMBER(1, 2, 3, 4, 6));
+    if (one_in(4))
+        pick_experts(out, ranks * tp * cp);
+    return tp * pp * cp * ranks;
 }
 
 static int pick_tensors(ss_buffer *out)

@@ -73,7 +73,7 @@ static void check_search(const char *members, const char *axes)
             ss_heap_push(pool, &times,
                          (ss_ranked){ss_row_number(&all.items[i], SS_COLUMN_TIME), i});
     ss_sweep sweep = sweep_of(members, &best);
-    ss_search_summary summary;
+    ss_search_state summary = {0};
     REQUIRE_OK(ss_search(&summary, &sweep, TOP, &error));
     CHECK_EQUAL(best.count, times.count < TOP ? times.count : TOP);
     for (int64_t i = 0; i < best.count && times.count > 0; i++)
@@ -90,7 +90,8 @@ TEST(a_search_gives_the_best_rows_of_the_full_sweep)
         check_search(
             TEXT("%s'gpus': 4, 'cp': 1, 'optimizer': {'name': '%s'}, 'model': {'type': "
                  "'transformer', 'layers': 8, 'hidden': 6144, 'heads': 48, 'vocab': 32000}, "
-                 "'train': {'framework': '%s', 'global_batch': 8, 'seq_len': %d}, ",
+                 "'train': {'framework': '%s', 'global_batch': 8, 'seq_len': %d, 'schedule': "
+                 "'1f1b', 'virtual_stages': 1}, ",
                  machine.platform, optimizer, framework, NUMBER(512, 16384)),
             "'n_shards': [1, 2, 4], 'tp': [1, 2, 4], 'pp': [1, 2, 4], 'train.micro_batch': [1, 2, "
             "4, 8], 'train.recompute': ['none', 'full', 'op', 'save_qkv']");
@@ -102,4 +103,25 @@ TEST(a_search_serves_other_models_too)
     check_search("'platform': 'dgx-h100', 'gpus': 8, 'model': {'type': 'unet3d', 'problem_scale': "
                  "6}, 'train': {'global_batch': 8}, ",
                  "'n_shards': [1, 2, 4, 8], 'train.micro_batch': [1, 2, 4, 8]");
+}
+
+TEST(a_search_varies_the_schedule_and_the_chunks)
+{
+    const char *start =
+        "'platform': 'dgx-h100', 'gpus': 8, 'tp': 1, 'cp': 1, 'pp': 4, 'model': {'type': "
+        "'transformer', 'layers': 16, 'hidden': 6144, 'heads': 48, 'vocab': 32000}, 'train': "
+        "{'framework': 'torchtitan', 'global_batch': 16, 'seq_len': 8192}, ";
+    check_search(start,
+                 "'n_shards': [1, 2], 'train.micro_batch': [1, 2, 4, 8], 'train.recompute': "
+                 "['none', 'full', 'op'], 'train.virtual_stages': [1, 2, 3, 4], 'train.schedule': "
+                 "['1f1b', 'gpipe', 'looped_bfs', 'zero_bubble', 'zbv', 'dualpipe_v']");
+}
+
+TEST(a_search_varies_ep)
+{
+    const char *start = "'platform': 'dgx-h100', 'gpus': 16, 'cp': 1, 'pp': 1, 'model': {'base': "
+                        "'mixtral-8x7b', 'layers': 4}, 'train': {'framework': 'megatron-core', "
+                        "'global_batch': 32, 'seq_len': 4096}, 'n_shards': 1, ";
+    check_search(start, "'tp': [1, 2, 4, 8, 16], 'ep': [1, 2, 4, 8], 'train.micro_batch': [1, 2, "
+                        "4, 8, 16, 32], 'train.recompute': ['none', 'full']");
 }

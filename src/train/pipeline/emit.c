@@ -41,12 +41,11 @@ static void exchange(const emitter *e, ss_action action, bool receives)
     const char *name = to < from ? "gradients" : "activations";
     if (receives) {
         ss_await(builder, SS_COMPUTE_STREAM, ss_emit(builder, op, name));
-        if (pipeline->size.chunks ==
-            1) /* interleaved stages are received without a wait of the host */
+        if (ss_is_plain(pipeline)) /* the others receive without a wait of the host */
             ss_emit_sync(builder);
         ss_emit(builder, e->passes->model->reassembly, name);
     } else {
-        ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
+        ss_emit_next(builder, op, name);
     }
 }
 

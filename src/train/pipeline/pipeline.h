@@ -19,6 +19,12 @@ typedef struct {
     int64_t *rank_of, *chunk_of; /* per stage: its rank, and its place among that rank's stages */
 } ss_pipeline;
 
+/* Whether PyTorch runs it by a plain loop, and not from a list of actions. */
+static inline bool ss_is_plain(const ss_pipeline *pipeline)
+{
+    return pipeline->schedule->has_plain_form && pipeline->size.chunks == 1;
+}
+
 /* By its place among the words of train.schedule. */
 const ss_schedule *ss_schedule_at(int index);
 

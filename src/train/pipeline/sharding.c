@@ -39,8 +39,8 @@ static void add_difference(ss_actions *out, ss_pool *pool, ss_action_kind kind,
 
 ss_actions ss_with_sharding(ss_pool *pool, const ss_pipeline *pipeline, const ss_actions *passes)
 {
-    bool is_plain = pipeline->schedule->has_plain_form && pipeline->size.chunks == 1;
-    const outlook *outlooks = is_plain ? NULL : look_ahead(pool, passes);
+
+    const outlook *outlooks = ss_is_plain(pipeline) ? NULL : look_ahead(pool, passes);
     int64_t *backwards = SS_NEW(pool, int64_t, pipeline->size.chunks);
     const outlook *before = &(outlook){0};
     ss_actions all = {0};
