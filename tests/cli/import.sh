@@ -68,12 +68,12 @@ printf 'if [ "$Z" ]; then\nA="--use-distributed-optimizer"\nfi\nrun --num-layers
 check "a script with branches" gives '.train.dp == "zero1"' branches.sh
 check "is warned of" said 'every branch.*: use_distributed_optimizer$'
 check "and so are flags from elsewhere" said 'unknown: \$MORE_ARGS'
-if simshard list keys | grep -q '^model.experts'; then
-    check "experts" gives '.ep == 4 and .model.experts == 8 and .model.dense_layers == 1' experts
-else
-    check "experts" gives 'has("ep") | not' experts
-    check "are reported" said 'cannot be simulated.*num_experts = 8'
-fi
+check "experts" gives '.ep == 4 and .model.experts == 8 and .model.dense_layers == 1' experts
+simshard export deepseek-v3 --point 6 --to megatron --set 'train.recompute=["attention","mla_up"]' >mixture.sh 2>said
+check "a mixture's flags come back" gives '.ep == 16 and .model.kv_rank == 512 and .model.expert_groups == [4, 8] and
+    .train.dispatcher == "deepep" and .train.recompute == ["attention", "mla_up"]' mixture.sh
+simshard export schedules --point 6 --to torchtitan >schedule.sh 2>said
+check "and a schedule's" gives '.train.schedule == "zbv"' schedule.sh
 
 check "the dump ends where it says" gives '.gpus == 8 and .train.global_batch == 256 and .model.ffn == 4096' megatron-log
 check "the dump fills in a script's expansions" gives '.train.global_batch == 256' script megatron-log

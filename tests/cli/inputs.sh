@@ -270,10 +270,13 @@ check "only the listed layers attend in full" holds \
      (length / 4) as $n | .[0] == .[3 * $n] and .[$n] == .[2 * $n] and .[0] > .[$n]' \
     "${checkpoint[@]}" --set train.seq_len=32768 --set model.sliding_window=64 --set 'model.full_attention_layers=[0,3]'
 config qwen3 2 256 8 8 512 1000 '"use_sliding_window": true, "layer_types": ["linear_attention", "full_attention"]'
-check "another kind of layer" refused 'layer_types.0: "linear_attention"' "${checkpoint[@]}"
+check "another kind of layer" refused 'has linear attention' "${checkpoint[@]}"
 
 config mixtral 2 256 8 8 512 1000 '"num_local_experts": 8'
-check "experts" refused '"mixtral" is a mixture of experts' "${checkpoint[@]}"
+check "experts without their number per token" refused 'needs "num_experts_per_tok"' "${checkpoint[@]}"
+config mixtral 2 256 8 8 512 1000 '"num_local_experts": 8, "num_experts_per_tok": 2'
+check "experts" holds '.parameters == 2 * (4 * 256 * 256 + 2 * 256 + 8 * (3 * 256 * 512 + 256)) + 256 + 2 * 256000 and
+    .parameters - .active_parameters == 2 * 6 * 3 * 256 * 512' "${checkpoint[@]}"
 config llama 2 256 8 8 512 1000 '"num_experts": "8"'
 check "experts in a dense family" refused 'mixture of experts' "${checkpoint[@]}"
 config mamba 2 256 8 8 512 1000

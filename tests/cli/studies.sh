@@ -79,6 +79,19 @@ check "llama-70b: search finds a layout" holds '.points[0].status == "ok"' \
 shows llama-405b "interleaving shrinks the bubble" \
     '(map(.idle_s) | falling) and (map(.time_s) | falling)'
 
+shows schedules "those that hold every micro-batch do not fit" \
+    'map(select(.status == "oom")["train.schedule"]) == ["gpipe", "looped_bfs"]'
+shows schedules "chunks and a split backward both shrink the bubble" \
+    'map(.idle_s) | .[2] < .[1] / 2 and .[4] < .[1] / 2 and .[5] < .[4] and .[6] == min'
+shows schedules "splitting also needs less memory than interleaving" '.[6].peak_hbm_bytes < .[4].peak_hbm_bytes'
+
+shows deepseek-v3 "DeepEP wins everywhere" \
+    'group_by(.ep, .["train.routing"]) | all(.[1].time_s < 0.8 * .[0].time_s)'
+shows deepseek-v3 "a wider ep buys memory with time" \
+    'group_by(.["train.dispatcher"], .["train.routing"]) | all((map(.time_s) | rising) and (map(.peak_hbm_bytes) | falling))'
+shows deepseek-v3 "skew costs 10 to 40%, mostly in waiting" \
+    'group_by(.ep, .["train.dispatcher"]) | all((.[1].time_s / .[0].time_s | near(1.25; 0.12)) and .[1].idle_s > 1.5 * .[0].idle_s)'
+
 shows fine-tune-70b "all weights train only when offloaded" \
     'map(.status) == ["oom", "ok", "ok", "ok", "ok", "ok"]'
 shows fine-tune-70b "adapters cost about 60%" '.[3].cost / .[1].cost | near(0.6; 0.15)'

@@ -71,6 +71,13 @@ check "a slow rank has its own track" traced 'any(tracks; .args.name == "rank 13
 check "--no-fold gives every rank a track" \
     traced '[tracks.args.name] == [range(16) | "rank \(.)"]' "${hsdp[@]}" --no-fold
 
+check "the busiest expert's rank has its own track" traced 'any(tracks; .args.name == "rank 0") and
+    $ranks[0].compute_s > 1.1 * $ranks[1].compute_s' --set platform=dgx-h100 --set model=mixtral-8x7b \
+    --set model.layers=2 --set train.seq_len=4096 --set n_shards=8 --set ep=8 --set train.routing=2
+simshard llama-405b --point 2 --trace large.json >/dev/null
+check "16,384 GPUs have one track per stage, in a file that opens" \
+    test "$(grep -c process_name large.json)" = 16 -a "$(wc -c <large.json)" -lt 20000000
+
 same_transfers_as_plan() {
     simshard "$@" --no-fold --trace - | jq -c '[.traceEvents[] | select(.pid == 6).args |
         select(.algorithm) | [.bytes, .algorithm, .protocol, .peer]] | sort' >traced.txt &&

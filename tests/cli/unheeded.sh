@@ -156,7 +156,7 @@ has_no_hint() {
     refused . job.json --set "$1" && ! grep 'did you mean' refused.err
 }
 for typed in train.dp=zero4 train.dtype=fp4 optimizer.name=lion platform=dgx-h200 \
-    model=llama2-70b model=llama3-7b model=llama3-40b platform.gpu=a40 train.ep=2; do
+    model=llama2-70b model=llama3-7b model=llama3-40b platform.gpu=a40 train.pg=2; do
     check "$typed is no slip for something else" has_no_hint "$typed"
 done
 check "a later Llama of the same shape" refused 'mean "llama3-8b"' job.json --set model=Llama-3.1-8B

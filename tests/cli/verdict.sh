@@ -75,5 +75,10 @@ check "a resumed sweep has the same verdict" cmp whole.json <(simshard "${rates[
 
 few=(search "${model[@]}" --set tp=1 --set pp=1 --set cp=1 --set train.micro_batch=1 --set train.recompute=none)
 check "a search has ranges and a verdict" holds '(.verdict | length) == 1 and (.points | all(.time_low_s < .time_s))' "${few[@]}"
-check "one that tried all layouts speaks of no others" says 'tried 4 of 4 layouts at a global batch of 8 ' "${few[@]}"
+check "one that tried all layouts speaks of no others" says 'tried all 4 layouts at a global batch of 8 simshard' "${few[@]}"
+check "it names the keys that it held" says 'held fixed.* tp=1 .*train.tp_overlap=false' "${few[@]}"
+deep=(search schedules --set sweep=null --set n_shards=null --set cp=1 --set train.micro_batch=1)
+check "it varies the schedule and the chunks" holds '.points[0]["train.schedule"] != "1f1b" and
+    (.points | map(.["train.virtual_stages"]) | unique | length > 1)' "${deep[@]}"
+check "and says the same with any -j" cmp <(simshard "${deep[@]}" -j 1 2>&1) <(simshard "${deep[@]}" -j 5 2>&1)
 finish

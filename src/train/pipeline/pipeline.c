@@ -105,6 +105,8 @@ int ss_pipeline_read(ss_pipeline *out, ss_plan *plan, const ss_train_settings *t
     SS_TRY(check_size(out, err));
     if (out->schedule->check != NULL)
         SS_TRY_IN(out->schedule->check(out->size, err), err, "train.schedule %s", name);
+    if (out->schedule->splits_backward && out->is_training)
+        ss_plan_note_unmeasured(plan, "a split backward", SS_PART_OF_STEP);
     out->size.wants_pairs = wants_pairs(plan, out);
     place_stages(out, plan->pool);
     return SS_OK;

@@ -125,5 +125,11 @@ int ss_hf_read_experts(const ss_hf *im, ss_error *err)
     SS_TRY(read_dense_layers(im, err));
     SS_TRY(read_groups(im, err));
     warn_of_mtp(im);
+    double chunk = ss_json_real(im->config, "attention_chunk_size", 0);
+    if (chunk > 0)
+        SS_HF_WARN(
+            im,
+            "attention_chunk_size is not simulated, so a train.seq_len above %.0f takes too long",
+            chunk);
     return read_attention(im, err);
 }

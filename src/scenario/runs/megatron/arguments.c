@@ -114,12 +114,12 @@ static void map_selective(ss_config *config)
             ss_json_text(ss_json_get(config->table, "modules"), modules.items[i], NULL);
         if (word != NULL)
             cJSON_AddItemToArray(ours, cJSON_CreateString(word));
-        else if (modules.count > 1 || !ss_equal(modules.items[i], "core_attn"))
+        else
             ss_real_run_warn(config->run,
                              "%s: cannot be simulated, and is left out: recomputing %.60s",
                              config->label, modules.items[i]);
     }
-    if (ours->child != NULL)
+    if (cJSON_GetArraySize(ours) > ss_json_lists(ours, "attention"))
         ss_config_put(config, "train.recompute", ours, name);
     else
         ss_config_put_word(config, "train.recompute", "attention", "recompute_granularity");

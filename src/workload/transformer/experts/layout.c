@@ -155,6 +155,8 @@ int ss_expert_layout_read(const ss_expert_layout **out, ss_training *training,
                                  .sends_fp8 = ss_flag(s, SS_KEY_FP8_DISPATCH)};
     SS_TRY(check_degrees(layout, training, err));
     SS_TRY(ss_router_read(&layout->router, s, mixture, err));
+    if (layout->router.skew > 1)
+        ss_plan_note_unmeasured(training->plan, "skewed routing", SS_PART_OF_STEP);
     layout->waits_for_counts =
         layout->router.capacity_factor == 0 && training->settings.graphs != SS_GRAPH_ALL;
     layout->overlaps = training->pipeline.size.wants_pairs;
