@@ -33,7 +33,7 @@ static int read_ring(ss_comm *comm, const ss_scenario *scenario, ss_error *err)
 int ss_comm_init(ss_comm *out, const ss_scenario *scenario, ss_cluster *cluster,
                  const ss_constants *k, ss_error *err)
 {
-    *out = (ss_comm){.tracer = {cluster, ss_whole_window(cluster->ranks)},
+    *out = (ss_comm){.tracer = {.cluster = cluster, .window = ss_whole_window(cluster->ranks)},
                      .k = k,
                      .is_ideal = ss_is(scenario, SS_KEY_COMM_MODEL, "ideal"),
                      .algorithm = (ss_algorithm)ss_choice(scenario, SS_KEY_ALGORITHM),

@@ -45,10 +45,10 @@ typedef struct {
 int ss_layouts_start(ss_layouts *out, const ss_scenario *keys, ss_error *err);
 
 /* The next whole layout's bound and number, which is -1 if none is left within `limit_s`. */
-int ss_next_layout(ss_ranked *out, ss_layouts *layouts, double limit_s, ss_error *err);
+int ss_next_layout(ss_ranked *out, ss_layouts *all, double limit_s, ss_error *err);
 
 /* Has it come again, with the better bound that its plan gives. */
-void ss_put_back(ss_layouts *layouts, ss_ranked layout);
+void ss_put_back(ss_layouts *all, ss_ranked layout);
 
 void ss_apply_layout(ss_scenario *scenario, const ss_layouts *layouts, const ss_layout *layout);
 

@@ -88,7 +88,7 @@ static int collect(crew *c, ss_error *err)
         return errno == EINTR ? SS_OK
                               : ss_failed(err, "cannot wait for the workers: %s", strerror(errno));
     for (int i = 0; i < count; i++)
-        if (c->sockets[i].revents != 0)
+        if (c->workers[i].at != NULL && c->sockets[i].revents != 0)
             SS_TRY(hear(c, &c->workers[i], err));
     return SS_OK;
 }

@@ -18,7 +18,8 @@
 /* Brings compute and the rank's time spent up to the present. */
 void ss_catch_up(ss_rank_state *rank);
 
-/* Sets compute's alarm for the end of its stretch, unless that is a wait. Rings for `replan`. */
-void ss_plan_stretch(void *rank);
+/* Sets compute's alarm for the end of its stretch, unless that is a wait. Rings for a rank's
+ * `replan`. */
+void ss_plan_stretch(void *data);
 
 #endif

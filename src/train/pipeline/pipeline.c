@@ -86,7 +86,7 @@ int ss_pipeline_read(ss_pipeline *out, ss_plan *plan, const ss_train_settings *t
     ss_scenario *scenario = plan->scenario;
     ss_axis axis = ss_axis_named(&plan->mesh, "pp");
     *out = (ss_pipeline){.schedule = &ss_schedule_1f1b,
-                         .size = {axis.count, 1, train->grad_accum},
+                         .size = {axis.count, 1, train->grad_accum, false},
                          .axis = axis,
                          .is_training = train->is_training};
     const char *name = ss_text(scenario, SS_KEY_SCHEDULE);

@@ -66,12 +66,13 @@ static void set_boundary(ss_local_model *model, const ss_block_maker *maker, boo
 /* Without printf, which would take a fifth of a search's time. */
 static const char *layer_name(ss_pool *pool, int64_t layer)
 {
-    char text[32], *end = text + sizeof text, *at = end;
-    for (; at == end || layer > 0; layer /= 10)
-        *--at = (char)('0' + layer % 10);
-    at -= strlen("layers.");
-    memcpy(at, "layers.", strlen("layers."));
-    return ss_copy_text(pool, at, (size_t)(end - at));
+    char text[32] = "layers.";
+    size_t start = strlen(text), end = start + 1;
+    for (int64_t rest = layer; rest >= 10; rest /= 10)
+        end++;
+    for (size_t at = end; at > start; layer /= 10)
+        text[--at] = (char)('0' + layer % 10);
+    return ss_copy_text(pool, text, end);
 }
 
 /* Makes each kind of layer once. */
