@@ -7,10 +7,11 @@ struct ss_map_entry {
 
 uint64_t ss_hash_words(uint64_t hash, const void *object, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += sizeof(int64_t)) {
-        int64_t word;
+    hash = ss_hash(hash, 0);
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
+        uint64_t word;
         memcpy(&word, (const char *)object + at, sizeof word);
-        hash = ss_hash_int(hash, word);
+        hash = ss_hash(hash, word);
     }
     return hash;
 }

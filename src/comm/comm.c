@@ -1,5 +1,6 @@
 #include "comm/comm.h"
 
+#include "base/checked.h"
 #include "io/text.h"
 
 #include <inttypes.h>
@@ -99,6 +100,18 @@ static uint64_t hash_relay(const ss_shares *relay, int64_t members)
                          relay->received_across, across_bytes);
 }
 
+/* A ring or a tree over many like nodes has the footprint that two of its members' nodes give. */
+static ss_window window_for(const ss_tracer *tracer, ss_pattern pattern, ss_group group)
+{
+    int64_t node_ranks = tracer->cluster->most_ranks_per_node, span = group.stride * group.count;
+    int64_t tile = ss_max(node_ranks, group.stride);
+    bool is_even = tracer->cluster->is_uniform && pattern != SS_PATTERN_CHAIN &&
+                   pattern <= SS_PATTERN_PAT && tile % node_ranks == 0 && tile % group.stride == 0;
+    return is_even && group.first < group.stride && span % tile == 0 && span > 2 * tile
+               ? (ss_window){span, 2 * tile, 2 * tile}
+               : tracer->window;
+}
+
 /* The footprint, without slow parts, of such a group in the first nodes of its type. */
 static int typical_footprint(ss_footprint *out, ss_comm *comm, const ss_transfer *transfer,
                              ss_group group, ss_error *err)
@@ -110,7 +123,11 @@ static int typical_footprint(ss_footprint *out, ss_comm *comm, const ss_transfer
                            hash_relay(transfer->relay, group.count));
     int64_t index = ss_map_find(&comm->footprint_index, key);
     if (index < 0) {
-        SS_TRY(ss_trace(&comm->tracer, pattern, group, transfer->relay, err));
+        ss_window own = comm->tracer.window;
+        comm->tracer.window = window_for(&comm->tracer, pattern, group);
+        int status = ss_trace(&comm->tracer, pattern, group, transfer->relay, err);
+        comm->tracer.window = own;
+        SS_TRY(status);
         ss_footprint typical = comm->tracer.footprint;
         memcpy(typical.busy_s, typical.nominal_s, sizeof typical.busy_s);
         index = ss_map_intern(cluster->pool, &comm->footprint_index, key, comm->footprints.count);

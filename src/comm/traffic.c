@@ -1,6 +1,7 @@
 #include "comm/traffic.h"
 
 #include "base/checked.h"
+#include "comm/known_traces.h"
 #include "platform/rail.h"
 
 #include <math.h>
@@ -201,9 +202,14 @@ static void find_busiest(ss_tracer *tracer)
 int ss_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group, const ss_shares *shares,
              ss_error *err)
 {
+    bool has_copies = tracer->cluster->is_uniform && shares == NULL;
     forget_loads(tracer);
+    if (has_copies && ss_recall_trace(tracer, pattern, group))
+        return SS_OK;
     SS_TRY(trace_pattern(tracer, pattern, group, shares, err));
     find_busiest(tracer);
+    if (has_copies)
+        ss_remember_trace(tracer, pattern, group);
     return SS_OK;
 }
 

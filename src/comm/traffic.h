@@ -84,7 +84,8 @@ typedef struct {
     ss_integers touched;
     ss_reals loads; /* by link */
 
-    ss_map ring_set_index;
+    ss_map ring_set_index, known_index;
+    SS_VECTOR(struct ss_known_trace *) known;
     SS_VECTOR(ss_ring_set *) ring_sets;
 } ss_tracer;
 
