@@ -118,13 +118,17 @@ bool ss_does_nothing(const ss_op *op)
            op->host_s == 0;
 }
 
-static void append(ss_builder *builder, ss_op op)
+/* The name is for an operation that has none of its own. */
+static inline void append(ss_builder *builder, const ss_op *op, const char *name)
 {
-    op.phase = (uint8_t)builder->phase;
-    builder->is_too_large |= op.bytes > MOST_BYTES;
-    builder->plan->op_count += op.kind != SS_HOST;
-    if (builder->plan->op_count <= SS_MAX_OPS)
-        SS_PUSH(builder->plan->pool, builder->program->ops, op);
+    builder->is_too_large |= op->bytes > MOST_BYTES;
+    builder->plan->op_count += op->kind != SS_HOST;
+    if (builder->plan->op_count > SS_MAX_OPS)
+        return;
+    SS_PUSH(builder->plan->pool, builder->program->ops, *op);
+    ss_op *added = SS_LAST(builder->program->ops);
+    added->phase = (uint8_t)builder->phase;
+    added->name = op->name != NULL ? op->name : name;
 }
 
 ss_mark ss_latest(const ss_builder *builder, ss_stream stream)
@@ -132,17 +136,19 @@ ss_mark ss_latest(const ss_builder *builder, ss_stream stream)
     return (ss_mark){stream, builder->issued[stream]};
 }
 
+static ss_mark issue(ss_builder *builder, const ss_op *op, const char *name)
+{
+    ss_await(builder, op->stream, builder->last_sync);
+    append(builder, op, name);
+    builder->issued[op->stream] += ss_is_counted(op);
+    if (op->stream == SS_COMPUTE_STREAM && ss_is_counted(op))
+        builder->fresh_waits = 0;
+    return ss_latest(builder, op->stream);
+}
+
 ss_mark ss_emit(ss_builder *builder, ss_op op, const char *name)
 {
-    if (!ss_does_nothing(&op)) {
-        op.name = op.name != NULL ? op.name : name;
-        ss_await(builder, op.stream, builder->last_sync);
-        append(builder, op);
-        builder->issued[op.stream] += ss_is_counted(&op);
-        if (op.stream == SS_COMPUTE_STREAM && ss_is_counted(&op))
-            builder->fresh_waits = 0;
-    }
-    return ss_latest(builder, op.stream);
+    return ss_does_nothing(&op) ? ss_latest(builder, op.stream) : issue(builder, &op, name);
 }
 
 ss_mark ss_emit_after(ss_builder *builder, ss_op op, const char *name, ss_mark after)
@@ -150,16 +156,21 @@ ss_mark ss_emit_after(ss_builder *builder, ss_op op, const char *name, ss_mark a
     if (ss_does_nothing(&op))
         return after;
     ss_await(builder, op.stream, after);
-    return ss_emit(builder, op, name);
+    return issue(builder, &op, name);
 }
 
 ss_mark ss_emit_next(ss_builder *builder, ss_op op, const char *name)
 {
+    if (ss_does_nothing(&op))
+        return ss_latest(builder, SS_COMPUTE_STREAM);
+    if (op.stream == SS_COMPUTE_STREAM)
+        return issue(builder, &op, name);
     for (ss_stream other = 0; builder->fresh_waits >> other != 0; other++)
-        if ((builder->fresh_waits >> other & 1) != 0 && !ss_does_nothing(&op))
+        if ((builder->fresh_waits >> other & 1) != 0)
             ss_await(builder, op.stream,
                      (ss_mark){other, builder->awaited[SS_COMPUTE_STREAM][other]});
-    return ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
+    ss_await(builder, op.stream, ss_latest(builder, SS_COMPUTE_STREAM));
+    return issue(builder, &op, name);
 }
 
 void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name)
@@ -187,10 +198,11 @@ void ss_await(ss_builder *builder, ss_stream stream, ss_mark mark)
     builder->awaited[stream][mark.stream] = mark.count;
     builder->fresh_waits |= (unsigned)(stream == SS_COMPUTE_STREAM) << mark.stream;
     append(builder,
-           (ss_op){.kind = SS_WAIT,
-                   .stream = (uint8_t)stream,
-                   .awaited = mark.stream & 0x1f,
-                   .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0x7ffffff});
+           &(ss_op){.kind = SS_WAIT,
+                    .stream = (uint8_t)stream,
+                    .awaited = mark.stream & 0x1f,
+                    .back = (uint32_t)(builder->issued[mark.stream] - mark.count) & 0x7ffffff},
+           NULL);
 }
 
 static void allocate(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
@@ -199,10 +211,11 @@ static void allocate(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
     if (builder->is_too_large || bytes == 0)
         return;
     builder->held_bytes += bytes;
-    append(builder, (ss_op){.kind = SS_HOST,
-                            .stream = SS_HOST_STREAM,
-                            .activity = (uint8_t)kind,
-                            .bytes = bytes});
+    append(
+        builder,
+        &(ss_op){
+            .kind = SS_HOST, .stream = SS_HOST_STREAM, .activity = (uint8_t)kind, .bytes = bytes},
+        NULL);
 }
 
 void ss_hold(ss_builder *builder, ss_memory_kind kind, int64_t bytes)
