@@ -9,7 +9,7 @@ run_quickly() {
 
 check "every case runs" run_quickly
 check "each goal has a ratio and a verdict" \
-    test "$(grep -Ec ' [0-9.]+ +[<>]=? [0-9.]+ +(holds|MISSED)$' table)" = 23
+    test "$(grep -Ec ' [0-9.]+ +[<>]=? [0-9.]+ +(holds|MISSED)$' table)" = 25
 run_quickly no-such-case 2>/dev/null
 check "an unknown case is bad usage" test $? = 2
 finish

@@ -127,13 +127,17 @@ TEST(a_capacity_pads_the_copies_and_spares_the_host_its_wait)
     const char *start = START MEGATRON "'gpus': 4, 'ep': 4, 'train.capacity_factor': 1.5, ";
     CHECK_TRANSFERS(planned(start, 0), LAYERS, 1.5 * COPIES_BYTES, .phase = "forward",
                     .name = "to experts");
-    /* With its lead, the host hides the experts' many launches behind attention. */
+    /* Half of forward's 150 launches follow the wait. Without it, the host's lead hides them. */
     use_constants("'operator_s': 1e-4, 'routing_operators': 300, 'sorting_operators': 0, "
                   "'expert_operators': 0");
-    const char *narrow = MIXTURE("16", "1") MEGATRON
-        "'model.dense_layers': 1, 'gpus': 4, 'ep': 4, 'train.layer_operators': 0, ";
-    CHECK(VALUE(simulate(narrow), HOST_BOUND) >
-          2 * VALUE(simulate(TEXT("%s'train.capacity_factor': 1", narrow)), HOST_BOUND));
+    const char *narrow = COMPUTE_BOUND LLAMA MEGATRON
+        "'model.experts': 16, 'model.top_k': 1, 'model.expert_ffn': 128, 'model.dense_layers': 1, "
+        "'platform.intra_bandwidth': 1e18, 'gpus': 4, 'ep': 4, 'train.layer_operators': 0, ";
+    double rows = TOKENS + 4 * 64, /* each local expert's last tile is half empty */
+        experts_s = 2 * rows * 3 * HIDDEN * 128 / FLOPS_PER_S;
+    CHECK_CLOSE(VALUE(simulate(narrow), HOST_BOUND) -
+                    VALUE(simulate(TEXT("%s'train.capacity_factor': 1", narrow)), HOST_BOUND),
+                (LAYERS - 1) * (75 * 1e-4 - experts_s), 1e-3);
 }
 
 TEST(overlap_hides_exchanges_behind_another_micro_batch)
