@@ -4,7 +4,6 @@ libsimshard_a_SOURCES += \
 	src/comm/comm.h \
 	src/comm/group.h \
 	src/comm/known_traces.c \
-	src/comm/known_traces.h \
 	src/comm/nccl.c \
 	src/comm/price.c \
 	src/comm/price.h \

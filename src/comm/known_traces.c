@@ -1,4 +1,8 @@
-#include "comm/known_traces.h"
+/*
+ * On a uniform cluster, a group that lies some whole nodes further on loads the same wires of those
+ * nodes. So each shape of group is traced once, and the others get a moved copy.
+ */
+#include "comm/traffic.h"
 
 typedef struct {
     ss_link link; /* its wire counts from the first of the group's first node */

@@ -1,7 +1,6 @@
 #include "comm/traffic.h"
 
 #include "base/checked.h"
-#include "comm/known_traces.h"
 #include "platform/rail.h"
 
 #include <math.h>

@@ -105,4 +105,9 @@ int ss_trace_ring(ss_tracer *tracer, bool is_closed);
 int ss_trace_tree(ss_tracer *tracer, bool uses_nvls);
 int ss_trace_all_to_all(ss_tracer *tracer, const ss_shares *shares);
 
+/* For a uniform cluster. The first makes the last trace a moved copy of one that the second has
+ * kept, and returns false if there is none. */
+bool ss_recall_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group);
+void ss_remember_trace(ss_tracer *tracer, ss_pattern pattern, ss_group group);
+
 #endif
