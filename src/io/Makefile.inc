@@ -13,5 +13,7 @@ libsimshard_a_SOURCES += \
 	src/io/sheet_layout.h \
 	src/io/shipped.c \
 	src/io/shipped.h \
+	src/io/spill.c \
+	src/io/spill.h \
 	src/io/text.c \
 	src/io/text.h

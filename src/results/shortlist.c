@@ -14,11 +14,17 @@ static void release_rows(void *object)
         ss_pool_free(list->rows.items[i].pool);
 }
 
-ss_shortlist *ss_shortlist_new(ss_pool *pool)
+static ss_shortlist *new_list(ss_pool *pool, ss_spill_file *disk)
 {
     ss_shortlist *list = SS_NEW(pool, ss_shortlist, 1);
     list->pool = pool;
+    list->contenders = ss_spill_new(pool, disk, sizeof(ss_contender));
     return ss_pool_adopt(pool, list, release_rows);
+}
+
+ss_shortlist *ss_shortlist_new(ss_pool *pool)
+{
+    return new_list(pool, SS_NEW(pool, ss_spill_file, 1));
 }
 
 static bool can_run(const ss_row *row)
@@ -62,8 +68,10 @@ static void add_row(ss_shortlist *list, const ss_row *row, bool must_be_short)
     note_varying_keys(list, row);
     list->seen++;
     list->fitting += ss_row_is(row, "ok");
-    if (can_run(row))
-        SS_PUSH(list->pool, list->contenders, ss_contender_of_row(row));
+    if (can_run(row)) {
+        ss_contender contender = ss_contender_of_row(row);
+        ss_spill_add(&list->contenders, &contender);
+    }
     if (list->is_cut_short && list->rows.count == BEST_KEPT &&
         compare_rows(row, &SS_LAST(list->rows)->row) > 0)
         return;
@@ -78,7 +86,7 @@ static ss_shortlist *group_for(ss_shortlist *list, const ss_row *row)
     int64_t index =
         ss_map_intern(list->pool, &list->group_index, ss_group_of(row), list->groups.count);
     if (index == list->groups.count)
-        SS_PUSH(list->pool, list->groups, ss_shortlist_new(list->pool));
+        SS_PUSH(list->pool, list->groups, new_list(list->pool, list->contenders.disk));
     return list->groups.items[index];
 }
 
@@ -161,20 +169,49 @@ bool ss_shortlist_is_contest(const ss_shortlist *list)
     return ss_shortlist_is_one_job(list);
 }
 
+static ss_contender contender_at(const ss_shortlist *list, int64_t index)
+{
+    ss_contender contender;
+    ss_spill_get(&contender, &list->contenders, index);
+    return contender;
+}
+
+/* Those of the best tier that are listed. */
+static ss_contenders finalists(const ss_shortlist *list)
+{
+    ss_contenders kept = {0};
+    double least = INFINITY;
+    for (int64_t i = 0; i < list->contenders.count; i++) {
+        ss_contender next = contender_at(list, i);
+        kept.count = next.tier < least ? 0 : kept.count;
+        least = fmin(least, next.tier);
+        if (isfinite(least) && next.tier == least &&
+            (!list->is_cut_short || ss_shortlist_find(list, next.point) != NULL))
+            SS_PUSH(list->pool, kept, next);
+    }
+    return kept;
+}
+
+static ss_integers all_ties(const ss_shortlist *list, const ss_verdict *verdict)
+{
+    ss_integers ties = {0};
+    ss_constants k = ss_default_constants();
+    for (int64_t i = 0; i < list->contenders.count; i++) {
+        ss_contender next = contender_at(list, i);
+        if (next.tier == verdict->best->tier && next.point != verdict->best->point &&
+            !ss_is_clearly_faster(verdict->fastest, &next, &k))
+            SS_PUSH(list->pool, ties, next.point);
+    }
+    return ties;
+}
+
 ss_verdict ss_shortlist_verdict(const ss_shortlist *list)
 {
     if (!ss_shortlist_is_one_job(list))
         return (ss_verdict){0};
-    const ss_contender *all = list->contenders.items;
-    double least = INFINITY;
-    for (int64_t i = 0; i < list->contenders.count; i++)
-        least = fmin(least, all[i].tier);
-    ss_contenders rivals = {0};
-    for (int64_t i = 0; isfinite(least) && i < list->contenders.count; i++)
-        if (all[i].tier == least) {
-            SS_PUSH(list->pool, rivals, all[i]);
-            SS_LAST(rivals)->may_be_best =
-                !list->is_cut_short || ss_shortlist_find(list, all[i].point) != NULL;
-        }
-    return ss_verdict_of(list->pool, &rivals);
+    ss_contenders listed = finalists(list);
+    ss_verdict verdict = ss_verdict_of(list->pool, &listed);
+    if (list->is_cut_short && verdict.best != NULL)
+        verdict.ties = all_ties(list, &verdict);
+    return verdict;
 }

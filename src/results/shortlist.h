@@ -2,6 +2,7 @@
 #ifndef SS_RESULTS_SHORTLIST_H
 #define SS_RESULTS_SHORTLIST_H
 
+#include "io/spill.h"
 #include "results/verdict.h"
 
 typedef struct {
@@ -14,8 +15,8 @@ typedef struct ss_shortlist {
     SS_VECTOR(ss_listed_row) rows; /* in order of arrival; once cut short, best first */
     int64_t seen, fitting;
     bool is_cut_short;
-    ss_contenders contenders; /* the rows that fit and can be run, listed or not */
-    bool *varies; /* per heading: whether it is a key that differs among all the rows seen */
+    ss_spill contenders; /* an ss_contender for each row that fits and can be run, listed or not */
+    bool *varies;        /* per heading: whether it is a key that differs among all the rows seen */
     SS_VECTOR(struct ss_shortlist *) groups; /* the same rows, by their values of --per */
     ss_map group_index;
 } ss_shortlist;

@@ -28,8 +28,7 @@ ss_contender ss_contender_of(const double *values, const char *gpu, const char *
         .busy_loss = or_else(log(values[SS_COLUMN_TIME_BUSY] / step_s), 0),
         .free_share = or_else(1 - values[SS_COLUMN_HBM_NEEDED] / values[SS_COLUMN_HBM_CAPACITY], 1),
         .shard_nodes = or_else(values[SS_COLUMN_SHARD_NODES], 1),
-        .stack = ss_hash_text(ss_hash_text(0, gpu), framework),
-        .may_be_best = true};
+        .stack = ss_hash_text(ss_hash_text(0, gpu), framework)};
 }
 
 ss_contender ss_contender_of_row(const ss_row *row)
@@ -137,15 +136,12 @@ ss_verdict ss_verdict_of(ss_pool *pool, const ss_contenders *contenders)
     ss_verdict verdict = {0};
     const ss_contender *all = contenders->items;
     for (int64_t i = 0; i < contenders->count; i++)
-        if (all[i].may_be_best)
-            verdict.fastest = faster_of(verdict.fastest, &all[i]);
+        verdict.fastest = faster_of(verdict.fastest, &all[i]);
     if (verdict.fastest == NULL)
         return verdict;
     ss_constants k = ss_default_constants();
     field left = {0};
     for (int64_t i = 0; i < contenders->count; i++) {
-        if (!all[i].may_be_best)
-            continue;
         if (ss_is_clearly_faster(verdict.fastest, &all[i], &k))
             verdict.next = faster_of(verdict.next, &all[i]);
         else

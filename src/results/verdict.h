@@ -22,8 +22,7 @@ typedef struct {
     double busy_loss;  /* ln of how many times as long it takes on a busy network */
     double free_share; /* of the GPU with least room */
     double shard_nodes;
-    uint64_t stack;   /* a hash of its GPU and framework */
-    bool may_be_best; /* else it can only tie */
+    uint64_t stack; /* a hash of its GPU and framework */
 } ss_contender;
 
 typedef SS_VECTOR(ss_contender) ss_contenders;

@@ -50,6 +50,15 @@ rates=("${node[@]}" --sweep 'platform.intra_bandwidth=20GBps,440GBps,445GBps,450
 check "a small gain is a tie, and a large one is not" holds '.verdict | map([.best, .ties]) == [[3, [1, 2]]]' "${rates[@]}"
 check "the table marks and names the ties" says '= 2 .*\* 3 .*intra_bandwidth 440 GB/s to 450 GB/s cannot be told apart. Take 450 GB/s' "${rates[@]}"
 check "so does the report" test "$(simshard "${rates[@]}" --report - | grep -c '^<tr class="tie"')" = 2
+# Two lists of 1,100 points, too long to be kept in memory. A rate that the run never uses ties.
+long=("${reduce[@]}" --set comm.model=ideal --sweep "platform.nic_bandwidth=$(seq -s, -f '%.0fGbps' 550)"
+    --sweep 'platform.intra_bandwidth=100GBps,200GBps' --sweep 'platform.intra_latency=1us,2us' --per platform.intra_latency)
+all_tie='.verdict | map([.best] + .ties) == [[range(2; 2200; 4)], [range(3; 2200; 4)]]'
+check "a long sweep names all its ties" holds "$all_tie" "${long[@]}"
+holds_without_disk() {
+    (ulimit -f 16 && simshard "${long[@]}" --json 2>/dev/null) | jq -e "$all_tie" >/dev/null
+}
+check "also when the disk is full" holds_without_disk
 check "a gap larger than the whole wait for the host is no tie" holds '(.points[1] as $slow |
     $slow.time_s - .points[0].time_s > $slow.host_bound_s and $slow.host_bound_s > 0.1 * $slow.time_s) and
     .verdict[0].ties == []' hsdp --set shard_dim=0 --sweep n_shards=8,64
