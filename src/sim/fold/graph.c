@@ -127,13 +127,6 @@ static int32_t footprint_index(grower *g, const ss_footprint *footprint)
 {
     ss_graph *graph = g->graph;
     int64_t count = graph->footprints.count;
-    /* Most are that of one of the latest flows, and comparing is quicker than hashing. */
-    for (int64_t flow = graph->flows.count - 1; flow >= 0 && flow >= graph->flows.count - 8;
-         flow--) {
-        int32_t known = graph->flows.items[flow].footprint;
-        if (memcmp(&graph->footprints.items[known], footprint, sizeof *footprint) == 0)
-            return known;
-    }
     int64_t index = ss_map_intern(g->pool, &g->footprint_index,
                                   ss_hash_words(0, footprint, sizeof *footprint), count);
     if (index == count)
