@@ -76,7 +76,7 @@ typedef struct {
     bool order_was_used;
     const char *advice; /* names a better order than the one in use, or NULL */
 
-    /* The last trace. */
+    /* The last trace. One that is recalled has only its footprint and its loads. */
     ss_group group;
     SS_VECTOR(ss_run) runs; /* those that are kept */
     ss_error *err;
@@ -84,9 +84,10 @@ typedef struct {
     ss_integers touched;
     ss_reals loads; /* by link */
 
-    ss_map ring_set_index, known_index;
-    SS_VECTOR(struct ss_known_trace *) known;
+    ss_map ring_set_index;
     SS_VECTOR(ss_ring_set *) ring_sets;
+    ss_map known_index;
+    SS_VECTOR(struct ss_known_trace *) known;
 } ss_tracer;
 
 /* `shares` is NULL unless the pattern is an uneven all_to_all. */

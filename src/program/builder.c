@@ -169,8 +169,7 @@ ss_mark ss_emit_next(ss_builder *builder, ss_op op, const char *name)
         if ((builder->fresh_waits >> other & 1) != 0)
             ss_await(builder, op.stream,
                      (ss_mark){other, builder->awaited[SS_COMPUTE_STREAM][other]});
-    ss_await(builder, op.stream, ss_latest(builder, SS_COMPUTE_STREAM));
-    return issue(builder, &op, name);
+    return ss_emit_after(builder, op, name, ss_latest(builder, SS_COMPUTE_STREAM));
 }
 
 void ss_emit_blocking(ss_builder *builder, ss_op op, const char *name)
